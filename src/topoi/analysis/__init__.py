@@ -1,0 +1,1 @@
+"""Free functions from a model to a table."""

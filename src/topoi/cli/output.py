@@ -1,0 +1,107 @@
+"""Printing tables."""
+
+import io
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    import polars as pl
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="How to print the result.  [default: table]",
+)
+
+MOST_TABLE_ROWS = 200
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def top_option(default: int | None, what: str = "rows") -> Any:
+    return click.option(
+        "--top",
+        type=click.IntRange(min=1),
+        default=default,
+        show_default=True,
+        help=f"How many {what} to show.",
+    )
+
+
+def visible(text: str) -> str:
+    """Text that a terminal shows rather than obeys."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def show(result: "pl.DataFrame | Iterable[pl.DataFrame]", output_format: str) -> None:
+    """Print a table, or the blocks of a long one, on stdout."""
+    import polars as pl
+
+    blocks = [result] if isinstance(result, pl.DataFrame) else result
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if output_format == "table" else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="")
+    {"table": _show_table, "csv": _show_csv, "json": _show_json}[output_format](blocks)
+
+
+def _show_csv(blocks: "Iterable[pl.DataFrame]") -> None:
+    from topoi.spreadsheet import for_csv
+
+    for number, block in enumerate(blocks):
+        sys.stdout.write(for_csv(block).write_csv(include_header=number == 0))
+
+
+def _show_json(blocks: "Iterable[pl.DataFrame]") -> None:
+    rows = (block.write_json()[1:-1] for block in blocks if block.height)
+    sys.stdout.write("[")
+    for number, text in enumerate(rows):
+        sys.stdout.write(f",{text}" if number else text)
+    sys.stdout.write("]\n")
+
+
+def _show_table(blocks: "Iterable[pl.DataFrame]") -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from topoi.notes import log
+
+    table, total = Table(box=None, pad_edge=False, header_style="bold"), 0
+    for block in blocks:
+        if not table.columns:
+            for name, dtype in block.schema.items():
+                justify: Any = "right" if dtype.is_numeric() else "left"
+                table.add_column(Text(_cell(name)), justify=justify, overflow="fold")
+        for row in block.head(max(0, MOST_TABLE_ROWS - total)).iter_rows():
+            table.add_row(*(Text(_cell(value)) for value in row))
+        total += block.height
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    if total > MOST_TABLE_ROWS:
+        log.warning(
+            f"Showing {MOST_TABLE_ROWS} of {total:,} rows; --format csv or json gives them all."
+        )
+
+
+def _cell(value: Any) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.3f}" if abs(value) >= 0.01 or value == 0 else f"{value:.2g}"
+        case [float(), *_]:  # a mixture: only its main topics fit on a line
+            main = sorted(enumerate(value), key=lambda pair: -pair[1])[:3]
+            return " ".join(f"{topic}:{share:.0%}" for topic, share in main if share >= 0.005)
+        case list():
+            return ", ".join(map(_cell, value))
+        case _:
+            return visible(" ".join(str(value).split()))

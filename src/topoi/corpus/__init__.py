@@ -1,0 +1,1 @@
+"""Documents as flat arrays of word numbers."""

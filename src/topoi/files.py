@@ -1,0 +1,52 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from topoi.errors import TopoiError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse an output path now, rather than after the work is done."""
+    with _draft_of(path):
+        pass
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a draft that takes the place of `path` once the block has run to its end."""
+    with _draft_of(path) as (target, draft):
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+
+
+@contextmanager
+def _draft_of(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    draft = target.parent / f".topoi-{secrets.token_hex(6)}.part"
+    try:
+        if target.exists() and not target.is_file():
+            raise TopoiError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+        if not target.parent.is_dir():
+            raise TopoiError(f"Cannot write {path}: there is no folder {target.parent}.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise TopoiError(f"Cannot write {path}: it is read-only. Name another file.")
+        draft.touch(exist_ok=False)
+        try:
+            if target.exists():
+                shutil.copymode(target, draft)  # a private file stays private
+            yield target, draft
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise TopoiError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -1,0 +1,1 @@
+"""Fitting topics, and applying them to new documents."""

@@ -1,0 +1,1 @@
+"""Files and tables to a collection of documents."""

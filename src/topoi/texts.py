@@ -1,0 +1,55 @@
+"""The documents' verbatim text, as flat arrays that may be mapped from disk."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
+
+BLOCK_BYTES = 8 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Text `i` is the UTF-8 in `data[offsets[i]:offsets[i + 1]]`."""
+
+    data: Array  # uint8
+    offsets: Array  # int64, one more than there are texts
+
+    @classmethod
+    def from_batches(cls, batches: Iterable[pl.Series]) -> "Texts":
+        """Join columns of strings, holding one at a time. A null is an empty text."""
+        data, lengths = ArrayWriter(np.uint8), ArrayWriter(np.int64)
+        for batch in batches:
+            filled = batch.fill_null("")
+            data.append(np.frombuffer(filled.str.join("").cast(pl.Binary).item(), np.uint8))
+            lengths.append(filled.str.len_bytes().to_numpy())
+        return cls(data.finish(), offsets_of(lengths.finish()))
+
+    @classmethod
+    def blank(cls, count: int) -> "Texts":
+        """For documents that came as counts, with no text."""
+        return cls(np.empty(0, np.uint8), np.zeros(count + 1, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> str:
+        return self._decode(self.offsets[row], self.offsets[row + 1])
+
+    def take(self, rows: Array | slice) -> pl.Series:
+        """The texts of `rows`, as a column named "text"."""
+        bounds = zip(self.offsets[:-1][rows].tolist(), self.offsets[1:][rows].tolist(), strict=True)
+        return pl.Series("text", [self._decode(*bound) for bound in bounds], pl.String)
+
+    def blocks(self, size: int = BLOCK_BYTES) -> Iterator[tuple[slice, pl.Series]]:
+        """All the texts in order, about `size` bytes at a time, each with the rows it covers."""
+        for rows in spans(self.offsets, size):
+            block = self.take(rows)
+            release(self.data)
+            yield rows, block
+
+    def _decode(self, start: int, stop: int) -> str:
+        return str(self.data.data[start:stop], "utf-8", "replace")
