@@ -1,7 +1,9 @@
 """A prepared collection: the documents, their passages and the words counted in them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -46,8 +48,32 @@ class Corpus:
     date_column: str | None = None  # a column of `table`, of type Date
     notes: tuple[Note, ...] = ()
 
+    @staticmethod
+    def from_tokens(
+        documents: Iterable[Iterable[str]], ids: Iterable[Any] | None = None
+    ) -> "Corpus":
+        """From a list of words for each document. Nothing is pruned, split or merged."""
+        from topoi.corpus.given import from_tokens
+
+        return from_tokens(documents, ids)
+
+    @staticmethod
+    def from_counts(
+        matrix: Any, words: Iterable[str], ids: Iterable[Any] | None = None
+    ) -> "Corpus":
+        """From a dense or sparse documents x words matrix. Counts may be fractions."""
+        from topoi.corpus.given import from_counts
+
+        return from_counts(matrix, words, ids)
+
     def __len__(self) -> int:
         return self.table.height
+
+    def __repr__(self) -> str:
+        return (
+            f"<Corpus: {len(self):,} documents, {len(self.counts):,} passages, "
+            f"{len(self.words):,} words>"
+        )
 
     @cached_property
     def passage_offsets(self) -> Array:

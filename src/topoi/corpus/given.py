@@ -1,0 +1,102 @@
+"""Corpora whose words are taken as given: nothing is pruned, split or merged."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import offsets_of
+from topoi.corpus.corpus import Corpus, Passages, Tokens
+from topoi.counts import Counts
+from topoi.errors import TopoiError
+from topoi.text.recipe import Recipe
+from topoi.texts import Texts
+
+
+def from_tokens(documents: Iterable[Iterable[str]], ids: Iterable[Any] | None = None) -> Corpus:
+    """See `Corpus.from_tokens`."""
+    tokens, words = number_tokens(documents)
+    counts = Counts.from_tokens(tokens.offsets, tokens.words, len(words))
+    return as_given(counts, words, id_table(ids, len(counts)), tokens)
+
+
+def from_counts(matrix: Any, words: Iterable[str], ids: Iterable[Any] | None = None) -> Corpus:
+    """See `Corpus.from_counts`."""
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise TopoiError("Give the words as a list of strings, one for each column of the counts.")
+    names = _strings(words)
+    try:
+        if not hasattr(matrix, "tocsr"):
+            matrix = np.asarray(matrix, np.float32)
+    except (TypeError, ValueError) as error:
+        raise TopoiError("The counts must be a documents x words matrix of numbers.") from error
+    if len(matrix.shape) != 2 or matrix.shape[1] != len(names):
+        raise TopoiError(
+            f"The counts have shape {matrix.shape}, but there are {len(names):,} words. "
+            "Give one row for each document and one column for each word."
+        )
+    if len(set(names)) < len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise TopoiError(f"The word {repeated!r} is repeated. Give each column its own word.")
+    counts = Counts.from_matrix(matrix)
+    bad = np.flatnonzero(~np.isfinite(counts.values) | (counts.values < 0))
+    if len(bad):
+        row = np.searchsorted(counts.offsets, bad[0], "right") - 1
+        raise TopoiError(
+            f"Row {row} has the count {counts.values[bad[0]]} for {names[counts.words[bad[0]]]!r}. "
+            "Counts cannot be negative, NaN or infinite."
+        )
+    return as_given(counts, names, id_table(ids, len(counts)))
+
+
+def as_given(
+    counts: Counts, words: tuple[str, ...], table: pl.DataFrame, tokens: Tokens | None = None
+) -> Corpus:
+    """A corpus with no text, and one passage for each row of `counts`."""
+    if not len(counts):
+        raise TopoiError("There are no documents. Give at least one.")
+    rows, zeros = np.arange(len(counts), dtype=np.int32), np.zeros(len(counts), np.int64)
+    texts, passages = Texts.blank(len(counts)), Passages(rows, zeros, zeros)
+    return Corpus(table, texts, passages, counts, words, words, Recipe(given=True), rows, tokens)
+
+
+def number_tokens(documents: Iterable[Iterable[str]]) -> tuple[Tokens, tuple[str, ...]]:
+    """Lists of words as numbers, with the words in order of first appearance."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    try:
+        lists = [each if isinstance(each, list) else _word_list(each) for each in documents]
+        offsets = offsets_of(np.fromiter(map(len, lists), np.int64, len(lists)))
+        flat = map(numbers.__getitem__, chain.from_iterable(lists))
+        return Tokens(offsets, np.fromiter(flat, np.int32, offsets[-1])), _strings(numbers)
+    except TypeError as error:
+        raise TopoiError(
+            "Each document must be a list of words, as in [['red', 'apple'], ['dog']]. "
+            "For raw text, use topoi.prepare."
+        ) from error
+
+
+def id_table(ids: Iterable[Any] | None, rows: int) -> pl.DataFrame:
+    """The user's ids, or else the numbers of the rows."""
+    if ids is None:
+        return pl.select(id=pl.int_range(rows).cast(pl.String))
+    names = [str(name) for name in ids]
+    if len(names) != rows:
+        raise TopoiError(f"There are {len(names):,} ids for {rows:,} documents. Give one for each.")
+    return pl.DataFrame({"id": names}, {"id": pl.String})
+
+
+def _word_list(document: Iterable[str]) -> Sequence[str]:
+    if isinstance(document, str | bytes):
+        raise TypeError("a string is not a list of words")
+    return list(document)
+
+
+def _strings(words: Iterable[Any]) -> tuple[str, ...]:
+    listed = list(words)
+    for word in listed:
+        if not isinstance(word, str):
+            raise TopoiError(f"Words must be strings, and {word!r} is not. Convert them with str.")
+    return tuple(map(str, listed))

@@ -1,0 +1,225 @@
+"""The tokeniser.
+
+Texts are cut at ASCII spaces and punctuation with array operations on their bytes. Only the
+distinct pieces become strings, and only those that are not plain letters meet the Unicode rules.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from string import ascii_letters, digits
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array, offsets_of, positions_in
+from topoi.errors import import_extra
+from topoi.text.keys import mixed, number_keys
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+LONGEST_WORD = 48
+
+_LETTERS = r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*"
+# Apostrophes, the Catalan middle dot, soft hyphens and joiners lie inside words.
+_TOKEN = rf"[a-z]\+\+|[a-z]#|{_LETTERS}(?:['’\xad\u200c\u200d]{_LETTERS}|·l{_LETTERS})*"
+_CLITICS = (
+    r"^(?:[cdjlmnst]|qu|un|jusqu|lorsqu|puisqu|quest|(?:a|da|de|ne|su|que)ll)'|'(?:s|d|m|ll|re|ve)$"
+)
+_WORD = rf"^(?:\p{{L}}.{{2,}}|\p{{L}}[^\d]|[\p{{Han}}\p{{Hangul}}])$"
+_KEPT_BYTES = (ascii_letters + digits + "'+#").encode()
+_FOLD = bytes(byte if byte in _KEPT_BYTES or byte > 127 else 0 for byte in range(256)).lower()
+_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_HASHED_BYTES = 40
+_MARK = "\x01"
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Every word and number of some texts. Token `i` is spelled `forms[form[i]]`."""
+
+    forms: pl.Series  # distinct, in lower case and NFKC
+    form: Array
+    start: Array  # each token's bytes in `data`
+    end: Array
+    offsets: Array  # text `i` owns the tokens from `offsets[i]` up to the next offset
+    data: Array  # uint8: the texts, each after a line break
+    text_starts: Array  # where each text begins in `data`, and where one more would
+
+    @cached_property
+    def is_word(self) -> Array:
+        """Whether each form is a word, as opposed to a number, a lone letter or a long code."""
+        fits = self.forms.str.len_chars() <= LONGEST_WORD
+        return (self.forms.str.contains(_WORD) & fits).to_numpy()
+
+    @cached_property
+    def rows(self) -> Array:
+        """The text that each token belongs to."""
+        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+
+    def characters(self, rows: Array, positions: Array) -> Array:
+        """Positions in `data`, as offsets in characters into the texts `rows`."""
+        starts = self.text_starts[rows]
+        if not len(self._continuations):
+            return positions - starts
+        before = np.searchsorted(self._continuations, self.text_starts)[rows]
+        return positions - starts - (np.searchsorted(self._continuations, positions) - before)
+
+    def verbatim(self, start: int, end: int) -> str:
+        """The text between two positions in `data`."""
+        return self.data[start:end].tobytes().decode(errors="ignore")
+
+    @cached_property
+    def _continuations(self) -> Array:
+        return np.flatnonzero(self.data.view(np.int8) < -64)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """The words of text `i` are `forms[form[offsets[i]:offsets[i + 1]]]`."""
+
+    forms: pl.Series  # distinct, in lower case and NFKC
+    form: Array  # int32
+    offsets: Array
+    start: Array  # in characters of the word's own text
+    end: Array
+
+
+def tokenise(texts: pl.Series) -> Words:
+    """The words of each text, stop words included, without numbers and lone letters."""
+    found = scan(texts)
+    kept = np.flatnonzero(found.is_word[found.form])
+    numbers = (np.cumsum(found.is_word) - 1).astype(np.int32)
+    rows = found.rows[kept]
+    return Words(
+        found.forms.filter(found.is_word),
+        numbers[found.form[kept]],
+        np.searchsorted(kept, found.offsets),
+        found.characters(rows, found.start[kept]),
+        found.characters(rows, found.end[kept]),
+    )
+
+
+def scan(texts: pl.Series) -> Scan:
+    """Find the tokens of a column of strings. A null is an empty text."""
+    texts = texts.fill_null("")
+    data = b"".join([b"\n", _joined(texts), b"\n" * 8])
+    text_starts = _text_starts(texts) + 1
+    folded = np.frombuffer(data.translate(_FOLD), np.uint8)
+    inside = folded != 0
+    edges = np.flatnonzero(inside[1:] != inside[:-1])
+    start, end = edges[::2] + 1, edges[1::2] + 1
+    piece, examples = number_keys(_piece_keys(folded, start, end - start))
+    spelled = folded[positions_in(start[examples], end[examples] - start[examples] + 1)]
+    pieces = pl.Series([spelled.tobytes().decode()]).str.split("\0").explode().head(-1)
+    forms, form, start, end = _split_pieces(pieces, piece, start, end)
+    offsets = np.searchsorted(start, text_starts)
+    return Scan(forms, form, start, end, offsets, np.frombuffer(data, np.uint8), text_starts)
+
+
+def match_spans(texts: pl.Series, pattern: str) -> tuple[Array, Array]:
+    """Where the matches start and end, in bytes of the texts joined by line breaks.
+
+    Polars gives no positions, so each match is wrapped in a mark that no text may hold.
+    """
+    marked = _joined(texts.str.replace_all(pattern, f"{_MARK}${{0}}{_MARK}"))
+    marks = np.flatnonzero(np.frombuffer(marked, np.uint8) == ord(_MARK))
+    marks -= np.arange(len(marks))
+    return marks[::2], marks[1::2]
+
+
+def without_marks(texts: pl.Series) -> pl.Series:
+    """The texts made fit for `match_spans`, at the same length."""
+    return texts.fill_null("").str.replace_all(_MARK, " ", literal=True)
+
+
+def normalised(words: pl.Series) -> pl.Series:
+    """Words as the tokeniser spells them."""
+    lower = words.str.normalize("NFKC").str.to_lowercase()
+    plain = lower.str.replace_many(["’", "\xad", "i\u0307"], ["'", "", "i"])
+    return plain.str.replace_all(_CLITICS, "")
+
+
+def number_strings(strings: pl.Series) -> tuple[pl.Series, Array]:
+    """The distinct strings, and the place among them of each string given."""
+    numbers, examples = number_keys(strings.hash().to_numpy())
+    return strings.gather(examples), numbers
+
+
+def _joined(texts: pl.Series) -> bytes:
+    return texts.str.join("\n").cast(pl.Binary).item()
+
+
+def _text_starts(texts: pl.Series) -> Array:
+    return offsets_of(texts.str.len_bytes().to_numpy() + 1)
+
+
+def _piece_keys(folded: Array, start: Array, size: Array) -> Array:
+    """A key for each piece: its own bytes if they fit in eight, or else a hash of them."""
+    eights: Array = np.ndarray(len(folded) - 7, "<u8", folded.data, strides=(1,))
+    keys = eights[start] & _LOW_BYTES.take(size, mode="clip")
+    longer = np.flatnonzero(size > 8)
+    for done in range(8, _HASHED_BYTES, 8):
+        left = size[longer] - done
+        more = eights[start[longer] + done] & _LOW_BYTES.take(left, mode="clip")
+        keys[longer] = mixed(mixed(keys[longer]) ^ more)
+        longer = longer[left > 8]
+    keys[longer] = mixed(longer.astype(np.uint64) + np.uint64(1))  # too long to be worth matching
+    return keys
+
+
+def _split_pieces(
+    pieces: pl.Series, piece: Array, start: Array, end: Array
+) -> tuple[pl.Series, Array, Array, Array]:
+    """Replace each piece by the tokens in it, of which there may be none or several."""
+    is_odd = pieces.str.contains("[^a-z0-9]").to_numpy()
+    odd = pieces.filter(is_odd)
+    inner, first, last = _inner_tokens(odd)
+    odd_starts = _text_starts(odd)
+    odd_offsets = np.searchsorted(first, odd_starts)
+    origins = np.repeat(odd_starts[:-1], np.diff(odd_offsets))
+    forms, numbers = number_strings(pl.concat([pieces.filter(~is_odd), normalised(inner)]))
+    plain_count = len(pieces) - len(odd)
+
+    at = np.flatnonzero(is_odd.take(piece))
+    which = (np.cumsum(is_odd) - 1)[piece[at]]
+    sizes = np.diff(odd_offsets)[which]
+    tokens = positions_in(odd_offsets[which], sizes)
+    bases = np.repeat(start[at], sizes) - origins[tokens]
+    plain_forms = np.zeros(len(pieces), np.intp)
+    plain_forms[~is_odd] = numbers[:plain_count]
+    if (sizes != 1).any():
+        repeats = np.ones(len(piece), np.intp)
+        repeats[at] = sizes
+        sources = np.repeat(np.arange(len(piece)), repeats)
+        piece, start, end = piece.take(sources), start.take(sources), end.take(sources)
+        at = positions_in(at + offsets_of(sizes - 1)[:-1], sizes)
+    form = plain_forms.take(piece)
+    form[at] = numbers[plain_count + tokens]
+    start[at], end[at] = bases + first[tokens], bases + last[tokens]
+    return forms, form, start, end
+
+
+def _inner_tokens(pieces: pl.Series) -> tuple[pl.Series, Array, Array]:
+    """The tokens of some pieces, with their bytes in the pieces joined by line breaks."""
+    first, last = match_spans(pieces, _TOKEN)
+    tokens = pieces.str.extract_all(_TOKEN).explode().drop_nulls()
+    unspaced = (tokens.str.contains(UNSPACED) & (tokens.str.len_chars() > 1)).arg_true()
+    if not len(unspaced):
+        return tokens, first, last
+    parts = _segmented(tokens.gather(unspaced).to_list())
+    lists = tokens.scatter(unspaced, parts).str.split("\n")
+    counts, tokens = lists.list.len().to_numpy().astype(np.intp), lists.explode()
+    edges = offsets_of(tokens.str.len_bytes().to_numpy())
+    shifts = np.repeat(first - edges[offsets_of(counts)[:-1]], counts)
+    return tokens, edges[:-1] + shifts, edges[1:] + shifts
+
+
+def _segmented(runs: list[str]) -> list[str]:
+    """Each run of unspaced script, with line breaks between its words."""
+    icu = import_extra("icu4py.breakers", "asian", "Finding words in Chinese, Japanese or Thai")
+    text = "\n".join(runs)
+    return (
+        "\0".join(icu.WordBreaker(text, "en"))
+        .replace("\0\n\0", _MARK)
+        .replace("\0", "\n")
+        .split(_MARK)
+    )
