@@ -1,0 +1,125 @@
+"""Batches of documents to one collection: its ids, its typed columns and its dates."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from topoi.errors import TopoiError
+from topoi.reading.collection import Bags, Collection
+from topoi.reading.columns import as_strings, unused
+from topoi.reading.dating import with_dates
+from topoi.reading.job import Batch, Job, described
+from topoi.texts import Texts
+
+
+def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
+    tables: list[pl.DataFrame] = []
+    untyped: set[str] = set()
+    bags: list[Bags] = []
+    spellings: dict[str, str] = {}
+
+    def texts() -> Iterator[pl.Series]:
+        rows = 0
+        for batch in batches:
+            ids, stop = batch.ids, rows + len(batch.texts)
+            if ids is None:
+                ids = pl.int_range(rows, stop, eager=True).cast(pl.String)
+            columns = _respelled(batch.columns, spellings)
+            tables.append(pl.DataFrame([ids.alias("id"), *columns]))
+            untyped.update([] if batch.typed else columns.columns)
+            bags.extend([batch.bags] if batch.bags else [])
+            rows = stop
+            yield batch.texts
+
+    joined = Texts.from_batches(texts())
+    if not len(joined):
+        reasons = [described(note) for note in job.notes if note.kind == "skipped"]
+        more = [f"... and {len(reasons) - 5:,} more."] if len(reasons) > 5 else []
+        raise TopoiError("\n".join([f"There are no documents in {source}.", *reasons[:5], *more]))
+    if bags and len(tables) > 1:
+        raise TopoiError(
+            f"{source} holds counted words among other documents. Name one bag-of-words file alone."
+        )
+    table = _stacked(tables)
+    table = table.with_columns(_typed(table[name]) for name in untyped)
+    blank = [n for n in untyped if n.startswith("column_") and table[n].null_count() == len(table)]
+    table = table.select(column for column in table if column.name not in blank)
+    date_column = None
+    if job.options.need_text:
+        table = _with_distinct_ids(table, job)
+    if job.options.need_text or job.options.date:
+        table, date_column = with_dates(table, job)
+    return Collection(table, joined, date_column, job.report(), bags[0] if bags else None)
+
+
+def _respelled(columns: pl.DataFrame, spellings: dict[str, str]) -> pl.DataFrame:
+    """So that one file's "Date" and another's "date" make one column."""
+    names = {name: spellings.setdefault(name.casefold(), name) for name in columns.columns}
+    return columns.rename({old: new for old, new in names.items() if new not in names})
+
+
+def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    """One table. A column whose type differs between blocks becomes numbers or strings."""
+    kinds: dict[str, set[pl.DataType]] = {}
+    for table in tables:
+        for name, dtype in table.schema.items():
+            kinds.setdefault(name, set()).update({dtype} - {pl.Null()})
+    mixed = {
+        name
+        for name, dtypes in kinds.items()
+        if len(dtypes) > 1 and not all(dtype.is_numeric() for dtype in dtypes)
+    }
+    even = (
+        table.with_columns(as_strings(c) for c in table if c.name in mixed or c.dtype == pl.Object)
+        for table in tables
+    )
+    stacked = pl.concat(even, how="diagonal_relaxed", rechunk=True)
+    return stacked.with_columns(pl.col(pl.Null).cast(pl.String))
+
+
+def _typed(column: pl.Series) -> pl.Series:
+    """Numbers or booleans, where nothing is lost by it: 007 and 1.10 beside 1.1 stay strings."""
+    if column.dtype != pl.String:
+        return column
+    column = column.set(column.str.contains(r"^\s*$").fill_null(False), None)
+    cells = column.str.strip_chars()
+    if cells.null_count() == len(cells):
+        return column
+    if cells.str.contains(r"^(0|-?[1-9][0-9]{0,17})$").all():
+        return cells.cast(pl.Int64)
+    if cells.str.contains(r"^(?i:true|false)$").all():
+        return cells.str.to_lowercase() == "true"
+    # 1,234 may be a thousand or a fraction; any other number of decimals settles it.
+    if not cells.str.contains(r"^[^,]*(,[0-9]{3})?$").all() and not cells.str.contains(r"\.").any():
+        cells = cells.str.replace(",", ".", literal=True)
+    if cells.str.contains(r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$").all():
+        numbers = cells.cast(pl.Float64)
+        if numbers.n_unique() == cells.n_unique():
+            return numbers
+    return column
+
+
+def _with_distinct_ids(table: pl.DataFrame, job: Job) -> pl.DataFrame:
+    """Commands find a document by its id, so no two may share one. The user's value is kept."""
+    given = table["id"].str.strip_chars()
+    missing = given.fill_null("") == ""
+    repeated = ~given.is_first_distinct() & ~missing
+    if not missing.any() and not repeated.any():
+        return table.with_columns(given)
+    ids, taken = given.to_list(), set(given)
+    copies: dict[str, int] = {}
+    for row in missing.arg_true():
+        ids[row] = unused(f"row-{row}", taken)
+        taken.add(ids[row])
+    for row in repeated.arg_true():
+        value = ids[row]
+        while ids[row] in taken:
+            copies[value] = copies.get(value, 1) + 1
+            ids[row] = f"{value}#{copies[value]}"
+        taken.add(ids[row])
+    kept = unused("original_id", table.columns)
+    for rows, what in ((missing, "missing"), (repeated, "repeated")):
+        if count := int(rows.sum()):
+            example = ids[rows.arg_true()[0]]
+            job.note("guess", f"{what} ids made distinct, as given in {kept!r}", example, count)
+    return table.with_columns(pl.Series("id", ids, pl.String), table["id"].alias(kept))

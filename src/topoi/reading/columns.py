@@ -1,0 +1,174 @@
+"""Which column of a table is the text, and which the id."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+import polars as pl
+
+from topoi.reading.job import Batch, Job, Unreadable
+from topoi.spreadsheet import flattened
+
+# All are spelled as `plain` leaves them.
+TEXT_NAMES = (
+    "text", "fulltext", "extractedtext", "ocrtext", "body", "bodytext", "content", "contents",
+    "texte", "texto", "testo", "tekst",
+)  # fmt: skip
+ID_NAMES = (
+    "id", "docid", "documentid", "controlnumber", "begbates", "batesbegin", "begdoc", "begno",
+    "prodbeg", "uuid",
+)  # fmt: skip
+SAMPLE_ROWS = 2000
+_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\b[\p{L}\p{M}]+\b"
+
+
+def plain(name: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """`name`, with a number after it if it is taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def listed(names: Iterable[str], most: int = 30) -> str:
+    shown = [name if len(name) <= 40 else name[:40] + "..." for name in names]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "") or "none"
+
+
+def matching(name: str, names: list[str]) -> str | None:
+    """The one of `names` that the user means, whatever its case and spacing."""
+    if name in names:
+        return name
+    found = [other for other in names if plain(other) == plain(str(name))]
+    return found[0] if len(found) == 1 else None
+
+
+def named_column(name: str, names: list[str], flag: str) -> str:
+    found = matching(name, names)
+    if found is None:
+        raise Unreadable(f"there is no column {name!r} for {flag}; the columns are {listed(names)}")
+    return found
+
+
+def as_strings(column: pl.Series) -> pl.Series:
+    """Cells as a person would write them: 7.0 is 7, and NaN is missing."""
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Object:
+        return pl.Series(column.name, [cell_text(cell) for cell in column], pl.String)
+    return flattened(column.to_frame()).to_series().cast(pl.String)
+
+
+def cell_text(cell: object) -> str | None:
+    """A Python value as a string that UTF-8 can hold."""
+    if cell is None or (isinstance(cell, float) and cell != cell):
+        return None
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "replace")
+    if isinstance(cell, dict | list | bool):
+        cell = json.dumps(cell, ensure_ascii=False, default=str)
+    return str(cell).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def series_of(name: str, cells: list[object]) -> pl.Series:
+    """A typed column where the values agree on a type, and strings where they do not."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {int, float} and all(abs(c) < 2**53 for c in cells if isinstance(c, int)):
+        return pl.Series(name, cells, pl.Float64, strict=False)
+    if len(kinds) == 1 and not kinds & {dict, bytes}:
+        try:
+            series = pl.Series(name, cells)
+            if series.dtype != pl.Object and (kinds != {list} or series.to_list() == cells):
+                return series
+        except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+            pass
+    return pl.Series(name, [cell_text(cell) for cell in cells], pl.String)
+
+
+def batches_of(frames: Iterable[pl.DataFrame], job: Job, typed: bool = True) -> Iterator[Batch]:
+    """Part each block of one table into texts, ids and the rest. The first block decides which."""
+    chosen = None
+    for frame in frames:
+        if not frame.height:
+            continue
+        text, id = chosen = chosen or _choose(frame, job)
+        blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+        texts = _as_text(frame[text]) if text in frame.columns else blank
+        ids = None if id is None else as_strings(frame.get_column(id, default=blank))
+        rest = frame.select(column for column in frame if column.name not in chosen)
+        for name in {"id", "text"}.intersection(rest.columns):
+            rest = rest.rename({name: unused(f"original_{name}", rest.columns)})
+        yield Batch(texts, ids, rest, typed)
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.List(pl.String):  # paragraphs, sentences or tokens
+        return column.list.join("\n")
+    if column.dtype == pl.Binary:
+        return pl.Series([cell_text(cell) for cell in column], dtype=pl.String)
+    return as_strings(column)
+
+
+def _choose(frame: pl.DataFrame, job: Job) -> tuple[str | None, str | None]:
+    options = job.options
+    text = None if options.text is None else named_column(options.text, frame.columns, "--text")
+    id = None if options.id is None else named_column(options.id, frame.columns, "--id")
+    if id is None and (id := _guess_id(frame, text)) and options.need_text:
+        job.note("guess", "id column (--id)", id)
+    if text is None and not options.need_text:
+        return matching("text", frame.columns), id
+    if text is None:
+        text = _guess_text(frame, id, job.many)
+        job.note("guess", "text column (--text)", text)
+    return text, id
+
+
+def _guess_id(frame: pl.DataFrame, text: str | None) -> str | None:
+    names = [name for name in frame.columns if name != text and not frame[name].dtype.is_nested()]
+    for known in ID_NAMES:
+        if found := matching(known, names) or next((n for n in names if plain(n) == known), None):
+            return found
+    # "review_id" in front is the row's own; a repeating "user_id" is not.
+    if names and re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", names[0]):
+        values = as_strings(frame[names[0]])
+        return names[0] if values.n_unique() == frame.height else None
+    return None
+
+
+def _guess_text(frame: pl.DataFrame, id: str | None, among_others: bool) -> str:
+    """A column with a usual name for text, or else the one with the most words."""
+    if "text" in frame.columns and frame["text"].null_count() < frame.height:
+        return "text"
+    sample = frame.gather_every(max(1, frame.height // SAMPLE_ROWS))
+    words = {
+        column.name: _words_a_cell(_as_text(column))
+        for column in sample
+        if column.name != id
+        and column.dtype in (pl.String, pl.Categorical, pl.Binary, pl.List(pl.String))
+    }
+    most = max(words.values(), default=0)
+    for known in TEXT_NAMES:
+        for name in words:
+            if plain(name) == known and (words[name] > most / 5 or known == "text"):
+                return name
+    if "text" in frame.columns and not most:
+        return "text"
+    # Among other files, a table of names and numbers describes documents rather than holds them.
+    if most > (4 if among_others else 0):
+        return max(words, key=words.__getitem__)
+    raise Unreadable(
+        f"no column holds text; the columns are {listed(frame.columns)}. Name one with --text"
+    )
+
+
+def _words_a_cell(column: pl.Series) -> float:
+    """The mean number of words, leaving out links and paths. A repeated value counts less."""
+    prose = column.str.head(5000).str.replace_all(r"\S*[/\\@]\S*", "")
+    distinct = prose.unique().str.count_matches(_WORD).sum()
+    return float(0.8 * distinct + 0.2 * prose.str.count_matches(_WORD).sum()) / len(column)

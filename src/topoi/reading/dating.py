@@ -1,0 +1,90 @@
+"""Finding a table's date column."""
+
+import re
+
+import polars as pl
+
+from topoi.errors import TopoiError
+from topoi.reading.columns import as_strings, listed, matching, plain, unused
+from topoi.reading.dates import AmbiguousDates, has_times, parse_dates
+from topoi.reading.job import Job
+
+# From the surest sign of a document's date to the weakest.
+_NAMES = (
+    r"^(date|datum|fecha|data)$",
+    r"^(datesent|sentdate|docdate|documentdate|published|pubdate|timestamp|datetime|createdat)$",
+    r"^date|date$|datum$|^(created|sent|posted|published|submitted|received)|^(time|day|when)$",
+    r"^(year|month|jahr|année|annee|año|ano|anno)$",
+)
+_LOOKS_LIKE_A_DATE = r"^\s*([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{4})"
+
+
+def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]:
+    """The table with its date column, named or guessed, as Dates; and that column's name."""
+    asked, order, names = job.options.date, job.options.date_order, table.columns[1:]
+    if asked is not None:
+        name = matching(asked, names)
+        if name is None:
+            raise TopoiError(
+                f"There is no column {asked!r} for --date. The columns are: {listed(names)}."
+            )
+        dates = parse_dates(table[name], order)
+        if dates.null_count() == table.height:
+            first = as_strings(table[name]).drop_nulls().first()
+            raise TopoiError(
+                f"The column {name!r} holds no dates (its first value is {str(first)[:40]!r}). "
+                "Name another with --date."
+            )
+        return _replaced(table, dates, job), name
+    for name in _candidates(table):
+        try:
+            dates = parse_dates(table[name], order)
+        except AmbiguousDates as error:
+            job.note("guess", "dates left as text", str(error))
+            break
+        if 2 * dates.count() > _present(table[name]).sum():
+            job.note("guess", "date column (--date)", name)
+            return _replaced(table, dates, job), name
+    return table, None
+
+
+def _candidates(table: pl.DataFrame) -> list[str]:
+    ranks = {}
+    for column in table.drop("id"):
+        rank = next((n for n, sign in enumerate(_NAMES) if re.search(sign, plain(column.name))), 9)
+        if column.dtype == pl.Date:
+            rank = min(rank, 0.5)
+        elif column.dtype == pl.Datetime or _looks_like_dates(column):
+            rank = min(rank, 2.5)
+        elif column.dtype.is_numeric() and re.search(
+            r"(candi|up|vali|man)date|^time$|^data$", plain(column.name)
+        ):
+            continue
+        if rank < 9 and not column.dtype.is_nested():
+            ranks[column.name] = rank
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _looks_like_dates(column: pl.Series) -> bool:
+    if column.dtype != pl.String:
+        return False
+    sample = column.drop_nulls().head(100)
+    return 10 * (
+        sample.str.contains(_LOOKS_LIKE_A_DATE) & (sample.str.len_chars() < 40)
+    ).sum() > 9 * len(sample)
+
+
+def _present(column: pl.Series) -> pl.Series:
+    return as_strings(column).str.contains(r"\S").fill_null(False)
+
+
+def _replaced(table: pl.DataFrame, dates: pl.Series, job: Job) -> pl.DataFrame:
+    """The values as written stay in a column of their own, if the Dates leave anything out."""
+    written = table[dates.name]
+    unread = as_strings(written).filter(dates.is_null() & _present(written))
+    kept = unused(f"original_{dates.name}", table.columns)
+    if len(unread):
+        job.note("guess", f"not a date, kept in {kept!r}", unread[0][:60], len(unread))
+    if len(unread) or has_times(written):
+        table = table.with_columns(written.alias(kept))
+    return table.with_columns(dates)

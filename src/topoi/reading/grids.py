@@ -1,0 +1,93 @@
+"""Rows of cells, as in a CSV file or a sheet, to a table: finding the header."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import polars as pl
+
+from topoi.reading.columns import ID_NAMES, TEXT_NAMES, plain, unused
+from topoi.reading.job import Job
+
+HEAD_ROWS = 200  # the header is looked for with this many rows in view
+MOST_TITLE_ROWS = 20
+_VALUE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
+
+Row = Sequence[str | None]
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell and not cell.isspace()]
+
+
+def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], int]:
+    """The column names, and the number of the first row of data."""
+    numbers = [number for number, row in enumerate(rows) if filled(row)]
+    if not numbers:
+        return [], len(rows)
+    options = job.options
+    asked = {plain(str(name)) for name in (options.text, options.id, options.date) if name}
+    known = asked | {*TEXT_NAMES, *ID_NAMES}
+    widths = Counter(len(filled(rows[number])) for number in numbers)
+    usual = max(widths, key=lambda width: (widths[width], width))
+
+    def is_known(number: int) -> bool:
+        cells = filled(rows[number])
+        return len(cells) >= min(2, usual) and any(plain(cell) in known for cell in cells)
+
+    top = numbers[:MOST_TITLE_ROWS]
+    start = next(
+        (n for n in top if len(filled(rows[n])) >= max(min(2, usual), usual * 0.6)), top[0]
+    )
+    # A row that names the text or the id is the header, if only narrower rows or labels precede it.
+    named = next((number for number in top if is_known(number)), None)
+    if named is not None and (named < start or _are_titles(rows[start:named], rows[named])):
+        start = named
+    for number in numbers[: numbers.index(start)]:
+        job.note("guess", "title above the header", " ".join(filled(rows[number]))[:200])
+    if start != named and _is_data(rows[start], rows[start + 1 :]):
+        job.note("guess", "no header, so the first row is a document", name)
+        return [f"column_{place}" for place in range(1, len(rows[start]) + 1)], start
+    names: dict[str, None] = {}
+    for place, cell in enumerate(rows[start], 1):
+        names[unused((cell or "").strip() or f"column_{place}", names)] = None
+    return list(names), start + 1
+
+
+def _are_titles(above: Sequence[Row], header: Row) -> bool:
+    width = len(filled(header))
+    if width == 1:
+        return len(above) <= 4 and plain(filled(header)[0]) == "text"
+    return all(len(cells) < width or cells[0].endswith(":") for cells in map(filled, above))
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a first row is like those below it. A survey's headings are long, but not numbers."""
+    cells = filled(row)
+    if len(cells) == 1:
+        return len(cells[0].split()) > 3 and not cells[0].endswith(("?", ":"))
+    values = sum(bool(_VALUE.fullmatch(cell)) for cell in cells)
+    sentences = sum(len(cell.split()) > 3 for cell in cells)
+    if values and (sentences or _VALUE.fullmatch(cells[0])):
+        return True
+    columns = [
+        [(r[place] or "").strip() for r in below if len(r) > place] for place in range(len(row))
+    ]
+    alike = [
+        cell.strip() in column or _is_code(cell.strip(), column)
+        for cell, column in zip(row, columns, strict=True)
+        if cell and cell.strip()
+    ]
+    return any(len(cell) > 300 for cell in cells) or bool(sentences and any(alike))
+
+
+def _is_code(cell: str, column: list[str]) -> bool:
+    shapes = {re.sub(r"\d+", "0", value) for value in [cell, *column] if value}
+    return len(shapes) == 1 and any(character.isdigit() for character in cell)
+
+
+def without_empty_rows(frame: pl.DataFrame, name: str, job: Job) -> pl.DataFrame:
+    kept = frame.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
+    if kept.height < frame.height:
+        job.note("input", "empty row left out", name, frame.height - kept.height)
+    return kept

@@ -1,0 +1,96 @@
+"""What every reader is given, and what it gives back."""
+
+import codecs
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from topoi.errors import TopoiError
+from topoi.notes import Note, NoteKind, log
+from topoi.reading.collection import Bags
+
+BATCH_BYTES = 8 << 20
+BATCH_ROWS = 20_000
+MOST_LOGGED = 8  # of each kind of note; the others are only recorded
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's choices; whatever is None is guessed."""
+
+    text: str | None = None
+    id: str | None = None
+    date: str | None = None
+    encoding: str | None = None
+    input_format: str | None = None
+    date_order: str | None = None
+    table: str | None = None
+    need_text: bool = True
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.getincrementaldecoder(self.encoding or "utf-8")
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, UnicodeError):
+            raise TopoiError(
+                f"There is no encoding {self.encoding!r}. "
+                "Give --encoding a name such as utf-8, utf-16, cp1252 or shift_jis."
+            ) from None
+
+
+@dataclass
+class Job:
+    """One reading of one source: its options, and the notes taken so far."""
+
+    options: Options
+    many: bool = False  # whether there are several files, so that one bad file is only skipped
+    notes: list[Note] = field(default_factory=list)
+
+    def note(self, kind: NoteKind, what: str, example: str = "", count: int = 1) -> None:
+        self.notes.append(Note(kind, what, example, count))
+
+    def report(self) -> tuple[Note, ...]:
+        """Log the first few guesses and skips, and return all notes with repeats added up."""
+        counts: dict[tuple[NoteKind, str, str], int] = {}
+        for note in self.notes:
+            key = note.kind, note.what, note.example
+            counts[key] = counts.get(key, 0) + note.count
+        notes = tuple(Note(*key, count) for key, count in counts.items())
+        for kind, say in (("guess", log.info), ("skipped", log.warning)):
+            chosen = [note for note in notes if note.kind == kind]
+            for note in chosen[:MOST_LOGGED]:
+                say(described(note))
+            if len(chosen) > MOST_LOGGED:
+                more = "guesses" if kind == "guess" else "skipped"
+                say(f"... and {len(chosen) - MOST_LOGGED:,} more {more}, all kept in the notes.")
+        return notes
+
+
+def described(note: Note) -> str:
+    if note.kind == "skipped":
+        times = f" ({note.count:,} times)" if note.count > 1 else ""
+        return f"Skipped {note.example}: {note.what}{times}"
+    return f"{note.what[:1].upper()}{note.what[1:]}: {note.example}"
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some documents, in order."""
+
+    texts: pl.Series
+    ids: pl.Series | None  # strings; None where the source has no ids
+    columns: pl.DataFrame  # the user's other columns; it may have none
+    typed: bool = True  # False where every cell came as a string, numbers included
+    bags: Bags | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """One document from a file that is not a table."""
+
+    text: str
+    fields: dict[str, str | None] = field(default_factory=dict)
+
+
+class Unreadable(TopoiError):
+    """Why a file gives no documents, in words that follow its name."""

@@ -1,0 +1,132 @@
+"""JSON and JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from topoi.reading.columns import batches_of, cell_text, listed, matching, series_of
+from topoi.reading.decoding import decoded, line_blocks
+from topoi.reading.files import File
+from topoi.reading.job import Batch, Job, Unreadable
+
+DEEPEST_COLUMN = 4  # objects within objects become columns such as "user.name", to this depth
+
+
+def read_json_lines(file: File, job: Job) -> Iterator[Batch]:
+    return batches_of(_frames(file, job), job)
+
+
+def _frames(file: File, job: Job) -> Iterator[pl.DataFrame]:
+    first_line = 1
+    for block in line_blocks(file, job):
+        frame = _parse_quickly(block)
+        yield frame_of(list(_records(block, first_line, file, job))) if frame is None else frame
+        first_line += block.count(b"\n")
+
+
+def _parse_quickly(block: bytes) -> pl.DataFrame | None:
+    """The block by Polars, unless it is irregular enough for Polars to alter or refuse it."""
+    if not block.startswith(b"{"):
+        return None
+    try:
+        frame = pl.read_ndjson(block, infer_schema_length=None)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    nested = any(dtype.is_nested() and dtype != pl.List(pl.String) for dtype in frame.dtypes)
+    rounded = any((c.abs() >= 2**53).any() for c in frame if c.dtype.is_float())
+    return None if nested or rounded or not frame.width else frame
+
+
+def _records(block: bytes, first_line: int, file: File, job: Job) -> Iterator[Any]:
+    for number, line in enumerate(block.decode().split("\n"), first_line):
+        if line.strip():
+            try:
+                yield json.loads(line.lstrip("\ufeff"), strict=False)
+            except (ValueError, RecursionError) as error:
+                cause = getattr(error, "msg", "it is nested too deeply or holds a huge number")
+                raise Unreadable(
+                    f"line {number:,} is not valid JSON ({cause}). Mend or remove that line"
+                ) from None
+
+
+def read_json(file: File, job: Job) -> Iterator[Batch]:
+    head = file.head(1 << 20).splitlines()
+    if len(head) > 2 and all(line[:1] + line[-1:] == b"{}" for line in head[:2]):
+        return read_json_lines(file, job)
+    text, decoder, values, position = decoded(file.read(), file, job).strip(), _DECODER, [], 0
+    try:
+        while position < len(text):  # tools often write several values one after another
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+            while position < len(text) and text[position].isspace():
+                position += 1
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"it is not valid JSON ({error}). Mend it") from None
+    records = _records_in(values[0], job) if len(values) == 1 else values
+    return batches_of([frame_of(records)], job)
+
+
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def _records_in(value: Any, job: Job) -> list[Any]:
+    """The documents of a JSON value, in each of the layouts that people and pandas write."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if job.options.table and (name := matching(job.options.table, list(value))):
+        return _records_in(value[name], job)
+    kinds = set(map(type, value.values()))
+    if {"columns", "data"} <= value.keys() and kinds == {list}:
+        rows = [row for row in value["data"] if isinstance(row, list)]
+        if len(rows) == len(value["data"]) and {len(row) for row in rows} == {
+            len(value["columns"])
+        }:
+            return [dict(zip(map(str, value["columns"]), row, strict=True)) for row in rows]
+    if any(
+        isinstance(value.get(key), str) for key in (job.options.text, "text", "body", "content")
+    ):
+        return [value]
+    tables = [k for k, v in value.items() if v and isinstance(v, list) and isinstance(v[0], dict)]
+    if len(tables) > 1:
+        raise Unreadable(f"it holds several lists: {listed(tables)}. Name one with --table")
+    if tables:
+        job.note("guess", "list of documents (--table)", tables[0])
+        return list(value[tables[0]])
+    if kinds == {list} and len(set(map(len, value.values()))) == 1:
+        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+    if kinds == {dict}:
+        inner = list(dict.fromkeys(chain.from_iterable(value.values())))
+        if all(key.isdigit() for key in inner) or matching(job.options.text or "text", list(value)):
+            return [{name: cells.get(key) for name, cells in value.items()} for key in inner]
+        return [{"key" if "id" in row else "id": key, **row} for key, row in value.items()]
+    if kinds == {str} and not job.many and not job.options.text:
+        return [{"id": key, "text": text} for key, text in value.items()]
+    if len(value) == 1 and kinds == {list}:
+        return list(*value.values())
+    return [value]
+
+
+def frame_of(records: list[Any]) -> pl.DataFrame:
+    rows = [
+        dict(_cells(record)) if isinstance(record, dict) else {"text": record} for record in records
+    ]
+    names = dict.fromkeys(chain.from_iterable(rows))
+    if len(names) > MOST_COLUMNS:
+        raise Unreadable(f"its records have more than {MOST_COLUMNS:,} different fields")
+    return pl.DataFrame(
+        {str(cell_text(name)): series_of("", [row.get(name) for row in rows]) for name in names}
+    )
+
+
+MOST_COLUMNS = 2000
+
+
+def _cells(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and 0 < len(value) <= 100 and depth < DEEPEST_COLUMN:
+            yield from _cells(value, f"{prefix}{key}.", depth + 1)
+        else:
+            yield prefix + key, value

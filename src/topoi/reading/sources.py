@@ -1,0 +1,131 @@
+"""Whatever the user has, to a collection of documents."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.errors import TopoiError
+from topoi.reading.assembling import assemble
+from topoi.reading.collection import Collection
+from topoi.reading.dates import check_order
+from topoi.reading.frames import read_object
+from topoi.reading.job import Job, Options, Unreadable
+from topoi.reading.paths import read_paths
+
+
+class Documents(pl.DataFrame):
+    """What `read` returns: a Polars table that remembers how it was read while it is unchanged."""
+
+    _origin: tuple[pl.DataFrame, Collection] | None = None
+
+
+def read(
+    *paths: Any,
+    text: str | None = None,
+    id: str | None = None,
+    date: str | None = None,
+    encoding: str | None = None,
+    input_format: str | None = None,
+    date_order: str | None = None,
+    table: str | None = None,
+    need_text: bool = True,
+) -> pl.DataFrame:
+    """Read files, folders and zip archives into a table of id, text and the user's columns.
+
+    `text`, `id` and `date` name columns, `encoding` and `input_format` say how files are written,
+    `date_order` is "day-first" or "month-first", and `table` names a sheet or a SQLite table.
+    Whatever is left out is guessed. The table holds all the text in memory; for a corpus too large
+    for that, give the paths straight to `prepare` or `fit`.
+    """
+    options = Options(text, id, date, encoding, input_format, date_order, table, need_text)
+    if len(paths) == 1 and isinstance(paths[0], list | tuple):
+        paths = tuple(paths[0])
+    if all(isinstance(path, str | os.PathLike) for path in paths):
+        collection = _from_paths([os.fspath(path) for path in paths], options)
+    else:
+        collection = _collect(paths[0] if len(paths) == 1 else paths, options)
+    documents = Documents(_as_table(collection))
+    documents._origin = documents.clone(), collection
+    return documents
+
+
+def collect(
+    source: Any,
+    *,
+    text: str | None = None,
+    id: str | None = None,
+    date: str | None = None,
+    encoding: str | None = None,
+    input_format: str | None = None,
+    date_order: str | None = None,
+    table: str | None = None,
+    need_text: bool = True,
+) -> Collection:
+    """The documents of a path, a list of Path objects, a table, or a list of texts.
+
+    A string alone is a path, and "-" is standard input; strings in a list are texts. The options
+    are those of `read`. With `need_text=False` a table is taken as it stands: only a column named
+    "text" is the text, ids may repeat or be null, and no date column is guessed.
+    """
+    options = Options(text, id, date, encoding, input_format, date_order, table, need_text)
+    return _collect(source, options)
+
+
+def _collect(source: Any, options: Options) -> Collection:
+    if isinstance(source, Documents) and source._origin and source.equals(source._origin[0]):
+        source = source._origin[1]
+    if isinstance(source, Collection):
+        return _again(source, options)
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    elif not (isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike)):
+        return _from_object(source, options)
+    if not all(isinstance(path, str | os.PathLike) for path in source):
+        raise TopoiError("A list holds either paths or texts, not both.")
+    return _from_paths([os.fspath(path) for path in source], options)
+
+
+def _from_paths(paths: list[str], options: Options) -> Collection:
+    check_order(options.date_order)
+    if not paths:
+        raise TopoiError("There is nothing to read. Name a file or a folder.")
+    job = Job(options)
+    shown = "standard input" if paths == ["-"] else paths[0] if len(paths) == 1 else "these paths"
+    try:
+        return assemble(read_paths(paths, job), job, shown)
+    except Unreadable as error:
+        raise TopoiError(f"Cannot read {shown}: {error}.") from error
+
+
+def _from_object(source: Any, options: Options) -> Collection:
+    check_order(options.date_order)
+    job = Job(options)
+    try:
+        return assemble(read_object(source, job), job, f"this {type(source).__name__}")
+    except Unreadable as error:
+        raise TopoiError(f"Cannot read the table: {error}.") from error
+
+
+def _again(collection: Collection, options: Options) -> Collection:
+    """A collection as it is, or with other columns as its text, id or date."""
+    same_text = options.text in (None, "text")
+    if same_text and options.id in (None, "id") and options.date in (None, collection.date_column):
+        return collection
+    options = replace(options, date=options.date or collection.date_column)
+    changed = _from_object(_as_table(collection), options)
+    changed = replace(changed, notes=tuple(dict.fromkeys(collection.notes + changed.notes)))
+    return replace(changed, texts=collection.texts, bags=collection.bags) if same_text else changed
+
+
+def _as_table(collection: Collection) -> pl.DataFrame:
+    if collection.bags is None:
+        texts = pl.concat([block for _, block in collection.texts.blocks()])
+    else:  # spelled out, so that a filtered copy of the table still holds its words
+        counts, words = collection.bags.counts, np.array(collection.bags.words, object)
+        rows = (counts.take(slice(row, row + 1)) for row in range(len(counts)))
+        spelled = (words[row.words].repeat(np.ceil(row.values).astype(int)) for row in rows)
+        texts = pl.Series("text", [" ".join(row) for row in spelled], pl.String)
+    return collection.table.clone().insert_column(1, texts)
