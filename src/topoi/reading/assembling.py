@@ -41,6 +41,8 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
             f"{source} holds counted words among other documents. Name one bag-of-words file alone."
         )
     table = _stacked(tables)
+    if "folder" in table.columns and job.many:
+        table = table.with_columns(pl.col("folder").cast(pl.String).fill_null("."))
     table = table.with_columns(_typed(table[name]) for name in untyped)
     blank = [n for n in untyped if n.startswith("column_") and table[n].null_count() == len(table)]
     table = table.select(column for column in table if column.name not in blank)

@@ -97,7 +97,7 @@ def batches_of(frames: Iterable[pl.DataFrame], job: Job, typed: bool = True) -> 
     for frame in frames:
         if not frame.height:
             continue
-        text, id = chosen = chosen or _choose(frame, job)
+        text, id = chosen = chosen or choose_columns(frame, job)
         blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
         texts = _as_text(frame[text]) if text in frame.columns else blank
         ids = None if id is None else as_strings(frame.get_column(id, default=blank))
@@ -115,7 +115,7 @@ def _as_text(column: pl.Series) -> pl.Series:
     return as_strings(column)
 
 
-def _choose(frame: pl.DataFrame, job: Job) -> tuple[str | None, str | None]:
+def choose_columns(frame: pl.DataFrame, job: Job) -> tuple[str | None, str | None]:
     options = job.options
     text = None if options.text is None else named_column(options.text, frame.columns, "--text")
     id = None if options.id is None else named_column(options.id, frame.columns, "--id")
@@ -147,7 +147,7 @@ def _guess_text(frame: pl.DataFrame, id: str | None, among_others: bool) -> str:
         return "text"
     sample = frame.gather_every(max(1, frame.height // SAMPLE_ROWS))
     words = {
-        column.name: _words_a_cell(_as_text(column))
+        column.name: words_a_cell(column)
         for column in sample
         if column.name != id
         and column.dtype in (pl.String, pl.Categorical, pl.Binary, pl.List(pl.String))
@@ -167,8 +167,8 @@ def _guess_text(frame: pl.DataFrame, id: str | None, among_others: bool) -> str:
     )
 
 
-def _words_a_cell(column: pl.Series) -> float:
+def words_a_cell(column: pl.Series) -> float:
     """The mean number of words, leaving out links and paths. A repeated value counts less."""
-    prose = column.str.head(5000).str.replace_all(r"\S*[/\\@]\S*", "")
+    prose = _as_text(column).str.head(5000).str.replace_all(r"\S*[/\\@]\S*", "")
     distinct = prose.unique().str.count_matches(_WORD).sum()
     return float(0.8 * distinct + 0.2 * prose.str.count_matches(_WORD).sum()) / len(column)

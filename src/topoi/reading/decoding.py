@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from topoi.reading.files import File
-from topoi.reading.job import Job, Unreadable
+from topoi.reading.job import BATCH_BYTES, Job, Unreadable
 
 LONGEST_LINE = 512 << 20
 
 
-def encoding_of(data: bytes, file: File, job: Job, final: bool = True) -> str:
+def encoding_of(data: bytes, name: str, job: Job, final: bool = True) -> str:
     if job.options.encoding:
         return job.options.encoding
     if _is_utf8(data, final):
@@ -21,7 +21,7 @@ def encoding_of(data: bytes, file: File, job: Job, final: bool = True) -> str:
     if encoding is None:
         raise Unreadable("it is not text. If it is, name its --encoding")
     if not encoding.lower().startswith(("utf-8", "ascii")):
-        job.note("guess", f"encoding {encoding} (--encoding)", file.name)
+        job.note("guess", f"encoding {encoding} (--encoding)", name)
     return encoding
 
 
@@ -39,9 +39,9 @@ def _wrong(encoding: str) -> Unreadable:
     return Unreadable(f"it is not all in {encoding}. Name its --encoding, such as cp1252")
 
 
-def decoded(data: bytes, file: File, job: Job) -> str:
+def decoded(data: bytes, name: str, job: Job) -> str:
     """A whole file's text, with every line ending in a line feed."""
-    encoding = encoding_of(data, file, job)
+    encoding = encoding_of(data, name, job)
     try:
         return line_feeds(data.decode(encoding).removeprefix("\ufeff"))
     except UnicodeError:
@@ -87,7 +87,7 @@ def _utf8_blocks(file: File, job: Job) -> Iterator[bytes]:
                 if not encoding and block.isascii() and _is_utf8(block, False):
                     yield block
                     continue
-                encoding = encoding_of(block, file, job, final=len(block) < file.BLOCK_BYTES)
+                encoding = encoding_of(block, file.name, job, final=len(block) < BATCH_BYTES)
                 decoder = codecs.getincrementaldecoder(encoding)()
             unsplit = encoding == "utf-8" and not decoder.getstate()[0]
             text = decoder.decode(block)

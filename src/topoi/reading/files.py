@@ -1,14 +1,15 @@
 """A file to be read, wherever it lies and however it is compressed."""
 
 import importlib
+import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, ClassVar
+from typing import IO, TYPE_CHECKING
 
 from topoi.reading.job import BATCH_BYTES, Unreadable
 
@@ -23,12 +24,19 @@ MOST_UNPACKED_RATIO = 200
 _UNPACKERS = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
-def check_unpacked(unpacked: int, packed: int) -> None:
-    if unpacked > max(FREE_UNPACKED_BYTES, MOST_UNPACKED_RATIO * packed):
-        raise Unreadable(
-            f"it unpacks past the limit of {FREE_UNPACKED_BYTES >> 20} MB or "
-            f"{MOST_UNPACKED_RATIO} times its size. If you trust it, unpack it first"
-        )
+class Allowance:
+    """The bytes that one file on disk may unpack to, with all the archives within it."""
+
+    def __init__(self, packed: int) -> None:
+        self._left = max(FREE_UNPACKED_BYTES, MOST_UNPACKED_RATIO * packed)
+
+    def spend(self, unpacked: int) -> None:
+        if unpacked > self._left:
+            raise Unreadable(
+                f"it unpacks to more than the limit ({FREE_UNPACKED_BYTES >> 20} MB, or "
+                f"{MOST_UNPACKED_RATIO} times its size). If you trust it, unpack it first"
+            )
+        self._left -= unpacked
 
 
 @contextmanager
@@ -40,36 +48,52 @@ def failing_as(what: str) -> Iterator[None]:
         raise
     except BaseException as error:  # a panic in Rust is no Exception
         cause = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0][:120]
-        raise Unreadable(f"{what} ({cause or type(error).__name__})") from error
+        raise Unreadable(f"{what} ({cause.rstrip('.') or type(error).__name__})") from error
 
 
-@dataclass(frozen=True, slots=True)
+@contextmanager
+def spooled(blocks: Iterable[bytes]) -> Iterator[Path]:
+    """A private scratch file. Its name is fixed, so no archive chooses where anything lands."""
+    folder = tempfile.mkdtemp(prefix="topoi-")
+    try:
+        copy = Path(folder, "copy")
+        with failing_as("it cannot be copied to a scratch file"), copy.open("wb") as output:
+            output.writelines(blocks)
+        yield copy
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 class File:
-    BLOCK_BYTES: ClassVar[int] = BATCH_BYTES
+    """Paths are strings here: a Path for each of a million files costs more than opening them."""
 
-    name: str  # as shown, with forward slashes: the path below the folder that the user named
-    path: str  # on disk, or within `archive`
-    size: int
-    archive: "ZipFile | None" = None
+    __slots__ = ("archive", "name", "packing", "path", "suffix")
+
+    def __init__(self, name: str, path: str, archive: "Archive | None" = None) -> None:
+        self.name = name  # as shown, with forward slashes: its path below the folder that was named
+        self.path = path  # on disk, or within `archive`
+        self.archive = archive
+        stem, dot, suffix = name.rpartition("/")[2].lower().rpartition(".")
+        self.packing = dot + suffix if dot + suffix in _UNPACKERS else ""
+        if self.packing:
+            stem, dot, suffix = stem.rpartition(".")
+        self.suffix = suffix if dot else ""  # in lower case, without a dot or the packing
 
     @property
-    def packing(self) -> str:
-        suffix = self.name[self.name.rfind(".") :].lower()
-        return suffix if suffix in _UNPACKERS else ""
+    def key(self) -> str:
+        """The same however the file was come upon."""
+        return f"{self.archive.name}/{self.path}" if self.archive else self.path
 
-    @property
-    def suffix(self) -> str:
-        """In lower case, without the dot or a compressor's suffix."""
-        name = self.name.rpartition("/")[2].lower().removesuffix(self.packing)
-        return name.rpartition(".")[2] if "." in name else ""
+    def allowance(self) -> Allowance:
+        return self.archive.allowance if self.archive else Allowance(Path(self.path).stat().st_size)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with ExitStack() as stack:
-            with failing_as("it cannot be opened"):
-                # A Path for each of a million files would cost more than opening them.
-                raw = self.archive.open(self.path) if self.archive else open(self.path, "rb")  # noqa: PTH123, SIM115
-                stream = stack.enter_context(raw)
+        with ExitStack() as stack, failing_as("it cannot be read"):
+            if self.archive:
+                stream = stack.enter_context(self.archive.zip.open(self.path))
+            else:
+                stream = stack.enter_context(Path(self.path).open("rb"))
             if self.packing:
                 unpacker = importlib.import_module(_UNPACKERS[self.packing])
                 stream = stack.enter_context(unpacker.open(stream, "rb"))
@@ -77,48 +101,60 @@ class File:
 
     def head(self, size: int = 4096) -> bytes:
         with self.open() as stream:
-            return _read(stream, size)
+            return stream.read(size)
 
     def blocks(self) -> Iterator[bytes]:
         """The content in order. The next block is unpacked while this one is being parsed."""
         with self.open() as stream, ThreadPoolExecutor(1) as ahead:
-            block, total = _read(stream, self.BLOCK_BYTES), 0
-            while len(block) == self.BLOCK_BYTES:
-                total += len(block)
-                check_unpacked(total, self.size)
-                coming = ahead.submit(_read, stream, self.BLOCK_BYTES)
+            allowance, block = self.allowance(), stream.read(BATCH_BYTES)
+            while block:
+                allowance.spend(len(block) if self.packing else 0)
+                coming = (
+                    ahead.submit(stream.read, BATCH_BYTES) if block[BATCH_BYTES - 1 :] else None
+                )
                 yield block
-                block = coming.result()
-            if block:
-                yield block
+                block = coming.result() if coming else b""
 
     def read(self) -> bytes:
-        if not self.packing and self.size <= LARGEST_DOCUMENT:
-            with self.open() as stream:
-                return _read(stream, -1)
-        data = bytearray()
+        if not self.packing and not self.archive:
+            try:
+                with open(self.path, "rb", buffering=0) as stream:  # noqa: PTH123
+                    _check_size(os.fstat(stream.fileno()).st_size)
+                    return stream.read()
+            except OSError as error:
+                raise Unreadable(f"it cannot be read ({error.strerror})") from error
+        blocks: list[bytes] = []
         for block in self.blocks():
-            data += block
-            if max(len(data), self.size) > LARGEST_DOCUMENT:
-                raise Unreadable(f"it is past the limit of {LARGEST_DOCUMENT >> 20:,} MB")
-        return bytes(data)
+            blocks.append(block)
+            _check_size(sum(map(len, blocks)))
+        return b"".join(blocks)
 
     @contextmanager
     def on_disk(self) -> Iterator[Path]:
-        """For libraries that need a path: the file itself, or a private copy under a fixed name."""
-        if not self.archive and not self.packing:
+        """For libraries that need a path: the file itself, or a copy."""
+        if self.archive or self.packing:
+            with spooled(self.blocks()) as copy:
+                yield copy
+        else:
             yield Path(self.path)
-            return
-        folder = tempfile.mkdtemp(prefix="topoi-")
-        try:
-            copy = Path(folder, "unpacked")
-            with failing_as("it cannot be unpacked"), copy.open("wb") as output:
-                output.writelines(self.blocks())
-            yield copy
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
 
 
-def _read(stream: IO[bytes], size: int) -> bytes:
-    with failing_as("it is damaged or cut short"):
-        return stream.read(size)
+@dataclass(frozen=True, eq=False)
+class Archive:
+    name: str
+    zip: "ZipFile"
+    allowance: Allowance
+    depth: int  # 1 for an archive on disk
+
+
+def check_package(zip: "ZipFile", packed: int) -> None:
+    """Office files are zip archives, and have the same limit. No part outgrows its stated size."""
+    Allowance(packed).spend(sum(member.file_size for member in zip.infolist()))
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_DOCUMENT:
+        raise Unreadable(
+            f"it is larger than the limit of {LARGEST_DOCUMENT >> 20:,} MB. Split it, or save it "
+            "as JSON Lines or CSV, which have no limit"
+        )

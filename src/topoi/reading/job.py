@@ -2,6 +2,7 @@
 
 import codecs
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -45,6 +46,10 @@ class Job:
     options: Options
     many: bool = False  # whether there are several files, so that one bad file is only skipped
     notes: list[Note] = field(default_factory=list)
+    claimed: set[str] = field(default_factory=set)  # keys of files that are part of another file
+
+    def skip(self, name: str, reason: str) -> None:
+        self.note("skipped", reason, name)
 
     def note(self, kind: NoteKind, what: str, example: str = "", count: int = 1) -> None:
         self.notes.append(Note(kind, what, example, count))
@@ -84,12 +89,20 @@ class Batch:
     bags: Bags | None = None
 
 
-@dataclass(frozen=True)
-class Document:
-    """One document from a file that is not a table."""
+class Piece(NamedTuple):
+    """One document's bytes, not yet parsed."""
+
+    name: str
+    kind: str
+    data: bytes
+    mailbox: str | None = None  # the name of the file that holds it, if that holds others too
+
+
+class Document(NamedTuple):
+    """A parsed piece."""
 
     text: str
-    fields: dict[str, str | None] = field(default_factory=dict)
+    fields: dict[str, str | None]
 
 
 class Unreadable(TopoiError):

@@ -56,7 +56,7 @@ def read_json(file: File, job: Job) -> Iterator[Batch]:
     head = file.head(1 << 20).splitlines()
     if len(head) > 2 and all(line[:1] + line[-1:] == b"{}" for line in head[:2]):
         return read_json_lines(file, job)
-    text, decoder, values, position = decoded(file.read(), file, job).strip(), _DECODER, [], 0
+    text, decoder, values, position = decoded(file.read(), file.name, job).strip(), _DECODER, [], 0
     try:
         while position < len(text):  # tools often write several values one after another
             value, position = decoder.raw_decode(text, position)

@@ -11,6 +11,7 @@ from topoi.errors import TopoiError
 from topoi.reading.assembling import assemble
 from topoi.reading.collection import Collection
 from topoi.reading.dates import check_order
+from topoi.reading.formats import check_format
 from topoi.reading.frames import read_object
 from topoi.reading.job import Job, Options, Unreadable
 from topoi.reading.paths import read_paths
@@ -92,7 +93,7 @@ def _from_paths(paths: list[str], options: Options) -> Collection:
     check_order(options.date_order)
     if not paths:
         raise TopoiError("There is nothing to read. Name a file or a folder.")
-    job = Job(options)
+    job = Job(replace(options, input_format=check_format(options.input_format)))
     shown = "standard input" if paths == ["-"] else paths[0] if len(paths) == 1 else "these paths"
     try:
         return assemble(read_paths(paths, job), job, shown)

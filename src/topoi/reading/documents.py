@@ -1,0 +1,145 @@
+"""Files that hold one document each: plain text, HTML, XML, DOCX and PDF."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from threading import Lock
+from typing import Any
+
+from topoi.reading.decoding import decoded, line_feeds
+from topoi.reading.files import check_package, failing_as
+from topoi.reading.job import Document, Job, Unreadable
+
+_OUR_REPORT = re.compile(rb"""<meta\s+name=["']?generator["']?\s+content=["']?topoi\b""", re.I)
+_UNSEEN = "head, script, style, template, noscript, svg, iframe, select, [hidden]"
+_BREAKS = {
+    **dict.fromkeys(
+        ["address", "article", "aside", "blockquote", "dl", "fieldset", "figure", "footer", "form",
+         "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "main", "nav", "ol", "p", "pre",
+         "section", "table", "ul"], "\x02"),
+    **dict.fromkeys(
+        ["caption", "center", "dd", "details", "div", "dt", "figcaption", "legend", "li", "summary",
+         "tr"], "\x01"),
+    **dict.fromkeys(["td", "th", "button"], " "),
+}  # fmt: skip
+_WORD_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_PDFIUM = Lock()  # the library is not thread-safe
+
+
+def parse_text(data: bytes, name: str, job: Job) -> Document:
+    return Document(decoded(data, name, job), {})
+
+
+def parse_html(data: bytes, name: str, job: Job) -> Document:
+    if _OUR_REPORT.search(data, 0, 4096):
+        raise Unreadable("a topoi report")
+    text, title = visible_text(decoded(data, name, job))
+    return Document(text, {"title": title} if title else {})
+
+
+def visible_text(html: str) -> tuple[str, str]:
+    """A page's text as a browser lays it out, and its title."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(html)
+    heading = page.css_first("title")
+    title = " ".join(heading.text().split()) if heading else ""
+    unseen = {node.mem_id for node in page.css(_UNSEEN)}
+    unseen.update(
+        node.mem_id
+        for node in page.css("[style*=none]")
+        if re.search(r"display\s*:\s*none", node.attributes["style"] or "")
+    )
+    # \x01 asks for a new line and \x02 for a new paragraph; \x03 and \x04 are kept blanks.
+    parts: list[str] = []
+    waiting: list[Any] = [page.root]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, str):
+            parts.append(node)
+        elif node.is_text_node:
+            parts.append(node.text_content)
+        elif node.tag == "br":
+            parts.append("\x03")
+        elif node.tag == "pre":
+            kept = node.text().strip("\n").replace("\n", "\x03").replace(" ", "\x04")
+            parts.append(f"\x02{kept}\x02")
+        elif node.is_element_node and node.mem_id not in unseen:
+            parts.append(_BREAKS.get(node.tag, ""))
+            waiting += [parts[-1], *reversed(list(node.iter(include_text=True)))]
+    text = re.sub(
+        r"[ \x01-\x03]{2,}|[\x01-\x03]", _blank, re.sub(r"[\t\n\r\f]", " ", "".join(parts))
+    )
+    return text.replace("\x04", " ").strip(), title
+
+
+def _blank(run: re.Match[str]) -> str:
+    breaks = 2 if "\x02" in run[0] else max(run[0].count("\x03"), "\x01" in run[0])
+    return "\n" * min(breaks, 2) or " "
+
+
+def parse_xml(data: bytes, name: str, job: Job) -> Document:
+    from xml.etree import ElementTree
+
+    text = decoded(data, name, job).lstrip()
+    with failing_as("not readable XML"):
+        root = ElementTree.fromstring(text)
+    for element in root.iter():
+        # Where a parent has no words of its own, its children are fields and not inline marks.
+        if not any(t and t.strip() for t in (element.text, *(child.tail for child in element))):
+            for child in element:
+                child.tail = "\n"
+    return Document(re.sub(r"\n\s+", "\n", "".join(root.itertext())).strip(), {})
+
+
+def parse_docx(data: bytes, name: str, job: Job) -> Document:
+    """The body in reading order, with its tables and text boxes, then the notes."""
+    import zipfile
+    from xml.etree import ElementTree
+
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable("it needs a password, or is an old Word file. Save it again as DOCX")
+    with failing_as("not a readable DOCX file"), zipfile.ZipFile(io.BytesIO(data)) as package:
+        check_package(package, len(data))
+        pattern = r"word/(document\d*|footnotes|endnotes)\.xml"
+        names = sorted(part for part in package.namelist() if re.fullmatch(pattern, part))
+        roots = [ElementTree.fromstring(package.read(part)) for part in names]
+        if not roots:
+            raise Unreadable("not a readable DOCX file (it has no document part)")
+        return Document("".join(text for root in roots for text in _word_text(root)).strip(), {})
+
+
+def _word_text(element: Any) -> Iterator[str]:
+    tag = element.tag.rpartition("}")[2]
+    if tag == "t":
+        yield element.text or ""
+    elif tag in _WORD_MARKS:
+        yield _WORD_MARKS[tag]
+    # Left out: tab stops, the second copy of a text box, and the old place of moved text.
+    elif tag not in ("pPr", "rPr", "Fallback", "moveFrom"):
+        yield "\n" if tag == "txbxContent" else ""
+        for child in element:
+            yield from _word_text(child)
+        yield "\n" if tag == "p" else ""
+
+
+def parse_pdf(data: bytes, name: str, job: Job) -> Document:
+    """Pages are parted by form feeds."""
+    import pypdfium2
+
+    pages = []
+    with _PDFIUM, failing_as("not a readable PDF"), closing(pypdfium2.PdfDocument(data)) as pdf:
+        for number in range(len(pdf)):
+            try:
+                with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
+                    pages.append(layer.get_text_range())
+            except pypdfium2.PdfiumError:
+                pages.append("")
+    blank = sum(not page.strip() for page in pages)
+    if blank == len(pages):
+        raise Unreadable("a PDF with no text, probably a scan. Run OCR on it")
+    if blank:
+        job.note("input", "PDF page with no text", name, blank)
+    # PDFium marks the hyphen of a word broken over two lines, and has already joined the lines.
+    return Document(re.sub("[\x02\ufffe]", "", line_feeds("\f".join(pages))), {})

@@ -1,0 +1,58 @@
+"""A document on each line: plain, or as MALLET and MeTA write them."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import polars as pl
+
+from topoi.reading.decoding import line_blocks, lines_of
+from topoi.reading.files import File
+from topoi.reading.job import Batch, Job, Unreadable
+from topoi.reading.walking import Neighbours
+
+
+def _line_columns(file: File, job: Job) -> Iterator[pl.Series]:
+    for block in line_blocks(file, job):
+        yield pl.Series(list(lines_of([block])), dtype=pl.String)
+
+
+def read_lines(file: File, job: Job) -> Iterator[Batch]:
+    """A blank line is an empty document, so that ids stay line numbers."""
+    return (Batch(lines, None, pl.DataFrame()) for lines in _line_columns(file, job))
+
+
+def read_mallet(file: File, job: Job) -> Iterator[Batch]:
+    """`name label text`. Between tabs, a name or a label may hold spaces."""
+    for lines in _line_columns(file, job):
+        lines = lines.filter(lines.str.contains(r"\S"))
+        tabbed = lines.str.count_matches("\t") >= 2
+        fields = (
+            lines.str.extract_groups(r"^([^\t]*)\t([^\t]*)\t(.*)$")
+            .zip_with(
+                tabbed, lines.str.extract_groups(r"^\s*(\S+?),?(?:\s+|$)(\S*?),?(?:\s+|$)(.*)$")
+            )
+            .struct.unnest()
+        )
+        if fields.height:
+            yield Batch(fields["3"], fields["1"], fields.select(label="2"), typed=False)
+
+
+def read_meta(file: File, job: Job) -> Iterator[Batch]:
+    """`NAME.dat`, with a label for each line in `NAME.dat.labels` if there is one."""
+    name = file.name.rpartition("/")[2].removesuffix(file.packing)
+    if not job.options.input_format:
+        job.note("guess", "one document a line (--input-format)", file.name)
+    labels_file = Neighbours(file).find([f"{name}.labels"])
+    if labels_file is None:
+        yield from read_lines(file, job)
+        return
+    job.claimed.add(labels_file.key)
+    labels = lines_of(line_blocks(labels_file, job))
+    mismatch = Unreadable(f"{labels_file.name} does not have one label for each of its lines")
+    for lines in _line_columns(file, job):
+        column = pl.Series("label", list(islice(labels, len(lines))), pl.String)
+        if len(column) < len(lines) and lines[len(column) :].str.contains(r"\S").any():
+            raise mismatch
+        yield Batch(lines[: len(column)], None, column.to_frame(), typed=False)
+    if any(label.strip() for label in labels):
+        raise mismatch

@@ -1,0 +1,119 @@
+"""Messages and mailboxes."""
+
+import binascii
+import email
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from email.errors import MessageError
+from email.header import decode_header
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from itertools import chain
+
+from topoi.reading.decoding import LONGEST_LINE, decoded, line_feeds
+from topoi.reading.documents import visible_text
+from topoi.reading.files import File, failing_as
+from topoi.reading.job import Document, Job, Piece, Unreadable
+
+_FIELDS = {"sender": "from", "to": "to", "cc": "cc", "bcc": "bcc", "subject": "subject"}
+# A body line may begin with "From " too, so a time or a usual header has to follow.
+_ENVELOPE = re.compile(
+    rb"\nFrom (?:[^\n]{0,300}\d:\d\d[^\n]{0,60}\n(?=>?[\w-]{1,80}:[ \t\r\n])"
+    rb"|[^\n]{0,300}\n(?=(?i:from|return-path|received|date|message-id|x-[\w-]{1,80}): ))"
+)
+_SIGNATURES = ("pgp-signature", "pkcs7-signature", "x-pkcs7-signature")
+
+
+def split_mailbox(file: File, job: Job) -> Iterator[Piece]:
+    """Bytes are not decoded here, because each message has an encoding of its own."""
+    held, count = b"\n", 0
+    for block in chain(file.blocks(), [b"\nFrom -\nFrom: "]):
+        *messages, held = _ENVELOPE.split(held + block.removeprefix(b"\xef\xbb\xbf"))
+        if len(held) > LONGEST_LINE:
+            raise Unreadable(f"it has a message past the limit of {LONGEST_LINE >> 20} MB")
+        for message in filter(bytes.strip, messages):
+            unescaped = re.sub(rb"\n>(>*From )", rb"\n\1", message)
+            yield Piece(f"{file.name}#{count}", "eml", unescaped, file.name)
+            count += 1
+
+
+def parse_message(data: bytes, name: str, job: Job) -> Document:
+    """The subject, the body and the text attachments; the other headers become fields."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        data = decoded(data, name, job).encode()
+    attachments: list[str] = []
+    with failing_as("not a readable message"):
+        # The default policy parses every header that it touches, at five times the cost.
+        message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        fields = {field: _header(message, header, name, job) for field, header in _FIELDS.items()}
+        parts = [fields["subject"] or "", *_texts(message, attachments, name, job)]
+        fields["date"] = _header(message, "date", name, job)
+        fields["message_id"] = _header(message, "message-id", name, job)
+    with suppress(ValueError, TypeError, OverflowError):
+        fields["date"] = parsedate_to_datetime(fields["date"] or "").isoformat(" ")
+    fields["attachments"] = ", ".join(attachments) or None
+    text = "\n\n".join(line_feeds(part).strip("\n") for part in parts if part.strip())
+    return Document(text, fields)
+
+
+def _header(message: Message, header: str, name: str, job: Job) -> str | None:
+    values = (
+        _unfolded(value, name, job) for key, value in message.raw_items() if key.lower() == header
+    )
+    return ", ".join(filter(None, values)) or None
+
+
+def _unfolded(value: str, name: str, job: Job) -> str:
+    if not value.isascii():
+        value = _text(value.encode("utf-8", "surrogateescape"), None, name, job)
+
+    def words(run: re.Match[str]) -> str:
+        try:
+            return "".join(
+                _text(data, charset, name, job) for data, charset in decode_header(run[0])
+            )
+        except (MessageError, binascii.Error, AttributeError, TypeError):
+            return run[0]
+
+    word = r"=\?[^? ]{1,40}\?[bqBQ]\?[^?]{0,2000}\?="
+    return re.sub(f"{word}(?: ?{word})*", words, " ".join(value.split()))
+
+
+def _text(data: bytes, charset: str | None, name: str, job: Job) -> str:
+    """In the charset that the message states, unless that is missing or wrong."""
+    if charset:
+        with suppress(LookupError, ValueError):
+            # Mail programs say Latin-1 when they mean its Windows superset.
+            return data.decode("cp1252" if charset == "iso-8859-1" else charset)
+    try:
+        return decoded(data, name, job)
+    except Unreadable:
+        job.note("guess", "bytes that are not text replaced", name)
+        return data.decode("utf-8", "replace")
+
+
+def _texts(part: Message, attachments: list[str], name: str, job: Job) -> Iterator[str]:
+    kind, subtype = part.get_content_maintype(), part.get_content_subtype()
+    if part.is_multipart():
+        children = [child for child in part.get_payload() if isinstance(child, Message)]
+        if subtype == "alternative":  # the same words again: take the plainest that has any
+            children.sort(key=lambda child: child.get_content_type() != "text/plain")
+            versions = [list(_texts(child, attachments, name, job)) for child in children[:1]]
+            if versions and "".join(versions[0]).strip():
+                yield from versions[0]
+                return
+            children = children[1:]
+        for child in children:
+            yield (_header(child, "subject", name, job) or "") if kind == "message" else ""
+            yield from _texts(child, attachments, name, job)
+        return
+    filename = _unfolded(part.get_filename() or "", name, job)
+    attachments.extend([filename] if filename else [])
+    data = part.get_payload(decode=True)
+    is_text = kind in ("text", "multipart") or filename.lower().endswith((".txt", ".md", ".csv"))
+    if is_text and isinstance(data, bytes) and subtype != "rtf":
+        text = _text(data, part.get_content_charset(), name, job)
+        yield visible_text(text)[0] if subtype == "html" else text
+    elif subtype not in _SIGNATURES:
+        job.skip(f"{name}: {filename or part.get_content_type()}", "an attachment that is not text")
