@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, count
 from typing import Any
 
@@ -12,8 +13,11 @@ from topoi.arrays import offsets_of
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.counts import Counts
 from topoi.errors import TopoiError
+from topoi.reading.collection import Collection
 from topoi.text.recipe import Recipe
 from topoi.texts import Texts
+
+_NO_DOCUMENTS = "There are no documents. Give at least one."
 
 
 def from_tokens(documents: Iterable[Iterable[str]], ids: Iterable[Any] | None = None) -> Corpus:
@@ -52,12 +56,30 @@ def from_counts(matrix: Any, words: Iterable[str], ids: Iterable[Any] | None = N
     return as_given(counts, names, id_table(ids, len(counts)))
 
 
+def collected(source: Any, reading_options: dict[str, Any]) -> Collection:
+    """Read a source that has at least one document."""
+    if not isinstance(source, Collection):
+        from topoi.reading.sources import collect
+
+        source = collect(source, **reading_options)
+    if not source.table.height:
+        raise TopoiError(_NO_DOCUMENTS)
+    return source
+
+
+def from_bags(collection: Collection) -> Corpus:
+    """The corpus of documents that were read as counts."""
+    assert collection.bags is not None
+    corpus = as_given(collection.bags.counts, collection.bags.words, collection.table)
+    return replace(corpus, date_column=collection.date_column, notes=collection.notes)
+
+
 def as_given(
     counts: Counts, words: tuple[str, ...], table: pl.DataFrame, tokens: Tokens | None = None
 ) -> Corpus:
     """A corpus with no text, and one passage for each row of `counts`."""
     if not len(counts):
-        raise TopoiError("There are no documents. Give at least one.")
+        raise TopoiError(_NO_DOCUMENTS)
     rows, zeros = np.arange(len(counts), dtype=np.int32), np.zeros(len(counts), np.int64)
     texts, passages = Texts.blank(len(counts)), Passages(rows, zeros, zeros)
     return Corpus(table, texts, passages, counts, words, words, Recipe(given=True), rows, tokens)

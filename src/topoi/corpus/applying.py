@@ -1,0 +1,208 @@
+"""A corpus's recipe applied to new documents, to queries, and to its own text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
+from topoi.corpus.annotating import annotate
+from topoi.corpus.blocks import BLOCK_BYTES, BLOCK_TOKENS, Mapper, on_threads
+from topoi.corpus.corpus import Corpus, Passages, Tokens
+from topoi.corpus.given import as_given, collected, from_bags, from_tokens, number_tokens
+from topoi.corpus.matching import Matcher, matcher_of
+from topoi.corpus.pruning import usual_least_spread
+from topoi.corpus.stream import Run, gather
+from topoi.corpus.terms import UNKNOWN, count_words, survey
+from topoi.counts import Counts
+from topoi.reading.collection import Collection
+from topoi.text.sifting import sift
+
+__all__ = ["annotate", "lookup", "prepare_like"]
+
+
+def prepare_like(
+    corpus: Corpus,
+    source: Any,
+    *,
+    grow: bool = False,
+    mapper: Mapper | None = None,
+    **reading_options: Any,
+) -> tuple[Corpus, Array]:
+    """New documents in the words of `corpus`, and the share of each one's words that it lacks.
+
+    `source` is anything that `prepare` takes, or lists of words. No document is marked as a
+    duplicate, so that each one's result depends on it alone. With `grow`, new words follow the
+    old ones in the vocabulary; in raw text, only those that `prepare` would not find too rare.
+    """
+    matcher = matcher_of(corpus)
+    if isinstance(source, list | tuple) and source and isinstance(source[0], list | tuple):
+        source = from_tokens(source)
+    if not isinstance(source, Corpus):
+        collection = collected(source, reading_options)
+        if collection.bags is not None:
+            source = from_bags(collection)
+        elif corpus.recipe.given:
+            source = _split_as_given(matcher, collection)
+        else:
+            return _from_text(matcher, collection, grow, mapper or on_threads())
+    return _from_corpus(matcher, source, grow)
+
+
+def lookup(
+    corpus: Corpus, text: str | Iterable[str], *, within_phrases: bool = False
+) -> tuple[Array, list[str]]:
+    """The word numbers of a query or a list of seeds, in order, and the words not found.
+
+    Stop words are in neither. A word that the vocabulary has only inside phrases gives those
+    phrases; with `within_phrases`, every word gives the phrases that hold it as well.
+    """
+    matcher = matcher_of(corpus)
+    queries = [text] if isinstance(text, str) else list(text)
+    found: list[int] = []
+    missing: list[str] = []
+    if corpus.recipe.given:
+        words = []
+        for query, number in zip(queries, matcher.of_words(queries)[1], strict=True):
+            words += [query] if number >= 0 else [word for word, *_ in matcher.given_tokens(query)]
+        numbers = matcher.of_words(words)[1]
+        missing = [word for word, number in zip(words, numbers, strict=True) if number < 0]
+        return numbers[numbers >= 0], list(dict.fromkeys(missing))
+
+    sifted = sift(matcher.query_rules, pl.Series(queries or [""], dtype=pl.String))
+    terms, numbers = matcher.of_forms(sifted.forms)
+    merged, _ = terms.merger.terms(Run(sifted.form, sifted.joins, sifted.offsets))
+    for place, term in enumerate(merged.tolist()):
+        number = numbers[term] if term >= 0 else numbers[merged[place - 1]]
+        if number >= 0:
+            found += [number] if term >= 0 else []
+            if within_phrases and term >= 0:
+                found += matcher.phrases_with.get(terms.names[term], [])
+        elif phrases := matcher.phrases_with.get(terms.stems[terms.of_form[sifted.form[place]]]):
+            found += phrases
+        else:
+            missing.append(sifted.forms[sifted.form[place]])
+    return np.array(found, np.intp), list(dict.fromkeys(missing))
+
+
+def _from_text(
+    matcher: Matcher, collection: Collection, grow: bool, mapper: Mapper
+) -> tuple[Corpus, Array]:
+    texts = collection.texts
+    blocks = (block for _, block in texts.blocks(BLOCK_BYTES))
+    stream = gather(mapper(partial(sift, matcher.rules), blocks))
+    terms, numbers = matcher.of_forms(stream.forms)
+    words, names = matcher.words, matcher.terms
+    if grow:
+        counted = np.diff(stream.offsets) > 0
+        usage = survey(stream, terms, counted, mapper)
+        least = usual_least_spread(int(counted.sum()))
+        new = np.flatnonzero((numbers == UNKNOWN) & (usage.spread >= least)).tolist()
+        spelled = usage.spell(new, stream.forms)
+        words, names = _grow(matcher, numbers, new, spelled, [terms.names[term] for term in new])
+    counts, tokens, unknown = count_words(stream, terms, numbers, len(words), mapper)
+    prepared = Corpus(
+        collection.table,
+        texts,
+        stream.passages,
+        counts,
+        words,
+        names,
+        matcher.recipe,
+        np.arange(len(texts), dtype=np.int32),
+        tokens,
+        collection.date_column,
+        (*collection.notes, *stream.notes),
+    )
+    return prepared, _unknown_share(prepared, unknown)
+
+
+def _split_as_given(matcher: Matcher, collection: Collection) -> Corpus:
+    texts = collection.texts
+    rows = range(len(texts))
+    tokens, words = number_tokens([t[0] for t in matcher.given_tokens(texts[row])] for row in rows)
+    counts = Counts.from_tokens(tokens.offsets, tokens.words, len(words))
+    corpus = as_given(counts, words, collection.table, tokens)
+    ends = np.array([len(texts[row]) for row in rows], np.int64)
+    return replace(
+        corpus,
+        texts=texts,
+        passages=Passages(corpus.passages.document, corpus.passages.start, ends),
+        date_column=collection.date_column,
+        notes=collection.notes,
+    )
+
+
+def _from_corpus(matcher: Matcher, source: Corpus, grow: bool) -> tuple[Corpus, Array]:
+    words, names = matcher.words, matcher.terms
+    counts, tokens, unknown = source.counts, source.tokens, np.zeros(len(source.counts))
+    if source.words != words:
+        terms, numbers = matcher.of_words(source.words)
+        if grow:
+            new = np.flatnonzero((numbers == UNKNOWN) & (counts.word_totals() > 0)).tolist()
+            spelled = [source.words[word] for word in new]
+            words, names = _grow(matcher, numbers, new, spelled, [terms[word] for word in new])
+        counts, unknown = _renumbered_counts(counts, numbers, len(words))
+        tokens = tokens and _renumbered_tokens(tokens, numbers)
+    prepared = replace(
+        source,
+        counts=counts,
+        tokens=tokens,
+        words=words,
+        terms=names,
+        recipe=matcher.recipe,
+        representative=np.arange(len(source), dtype=np.int32),
+    )
+    return prepared, _unknown_share(prepared, unknown)
+
+
+def _grow(
+    matcher: Matcher, numbers: Array, new: list[int], spelled: Sequence[str], terms: Sequence[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The words and terms with the new ones added. Their `numbers` are filled in."""
+    words, names = list(matcher.words), list(matcher.terms)
+    of_word: dict[str, int] = {word: number for number, word in enumerate(words)}
+    of_term: dict[str, int] = {}
+    for place, word, term in zip(new, spelled, terms, strict=True):
+        number = of_word.get(word, of_term.get(term, len(words)))
+        if number == len(words):
+            words.append(word)
+            names.append(term)
+        numbers[place] = of_word[word] = of_term[term] = number
+    return tuple(words), tuple(names)
+
+
+def _renumbered_counts(counts: Counts, numbers: Array, width: int) -> tuple[Counts, Array]:
+    words, values = ArrayWriter(np.int32), ArrayWriter(np.float32)
+    sizes, unknown = ArrayWriter(np.int64), ArrayWriter(np.float64)
+    for rows in spans(counts.offsets, BLOCK_TOKENS):
+        block = counts.take(rows)
+        new, row = numbers[block.words], np.repeat(np.arange(len(block)), np.diff(block.offsets))
+        pairs, places = np.unique((row << 32 | new)[new >= 0], return_inverse=True)
+        words.append(pairs & 0xFFFFFFFF)
+        values.append(np.bincount(places, block.values[new >= 0]))
+        sizes.append(np.bincount(pairs >> 32, minlength=len(block)))
+        unknown.append(np.bincount(row, block.values * (new == UNKNOWN), len(block)))
+        release(counts.words, counts.values)
+    renumbered = Counts(offsets_of(sizes.finish()), words.finish(), values.finish(), width)
+    return renumbered, unknown.finish()
+
+
+def _renumbered_tokens(tokens: Tokens, numbers: Array) -> Tokens:
+    words, sizes = ArrayWriter(np.int32), ArrayWriter(np.int64)
+    for rows in spans(tokens.offsets, BLOCK_TOKENS):
+        offsets = tokens.offsets[rows.start : rows.stop + 1]
+        new = numbers[tokens.words[offsets[0] : offsets[-1]]]
+        known = np.flatnonzero(new >= 0)
+        words.append(new[known])
+        sizes.append(np.diff(np.searchsorted(known, offsets - offsets[0])))
+        release(tokens.words)
+    return Tokens(offsets_of(sizes.finish()), words.finish())
+
+
+def _unknown_share(corpus: Corpus, unknown_by_passage: Array) -> Array:
+    unknown = np.bincount(corpus.passages.document, unknown_by_passage, len(corpus))
+    return unknown / np.where(unknown > 0, unknown + corpus.lengths, 1)

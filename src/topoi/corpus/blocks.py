@@ -1,0 +1,58 @@
+"""Running a pure function over blocks."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import Any
+
+from topoi.arrays import release
+from topoi.texts import Texts
+
+# Called as `mapper(function, blocks)`, it gives the results in the order of the blocks. It should
+# draw on `blocks` only a little ahead of its results, so that memory stays bounded.
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+BLOCK_BYTES = 2 << 20
+BLOCK_TOKENS = 1 << 18
+_MOST_THREADS = 8
+
+
+def on_threads(threads: int | None = None) -> Mapper:
+    """A mapper that uses a pool of threads; by default, one for each core, up to eight."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = threads or min(cores or 1, _MOST_THREADS)
+
+    def mapper(function: Callable[[Any], Any], blocks: Iterable[Any]) -> Iterator[Any]:
+        rest = iter(blocks)
+        first = list(islice(rest, 2))
+        if workers == 1 or len(first) < 2:
+            yield from map(function, chain(first, rest))
+            return
+        pool = ThreadPoolExecutor(workers)
+        pending: deque[Future[Any]] = deque()
+        try:
+            for block in chain(first, rest):
+                pending.append(pool.submit(function, block))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    return mapper
+
+
+def read_block(texts: Texts, rows: Any) -> Any:
+    """Some texts as a column, leaving none of a mapped file in memory."""
+    block = texts.take(rows)
+    release(texts.data)
+    return block
+
+
+def evenly(count: int, most: int) -> list[int]:
+    """At most `most` of the numbers below `count`, evenly spread."""
+    taken = min(count, most)
+    return [(2 * place + 1) * count // (2 * taken) for place in range(taken)]

@@ -1,0 +1,79 @@
+"""Learning a recipe's languages, boilerplate and phrases, each from a sample of bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array, spans
+from topoi.corpus.blocks import BLOCK_BYTES, Mapper, evenly, read_block
+from topoi.corpus.stream import Stream, gather
+from topoi.corpus.terms import Terms
+from topoi.progress import progress
+from topoi.text.languages import detect_languages
+from topoi.text.phrases import learn_phrases
+from topoi.text.recipe import Recipe
+from topoi.text.recurrence import learn_boilerplate
+from topoi.text.sifting import Marked, Rules, Sifted, mark, sift
+from topoi.text.tokens import scan
+from topoi.texts import Texts
+
+_BOILERPLATE_BLOCKS = 16
+_PHRASE_BLOCKS = 16
+_LANGUAGE_TEXTS = 400
+_LANGUAGE_BYTES = 800
+
+
+def guess_languages(texts: Texts) -> tuple[str, ...]:
+    """The languages of a stretch from the middle of each of some texts; more, if they are few."""
+    rows = evenly(len(texts), _LANGUAGE_TEXTS)
+    stretches = []
+    for row in rows:
+        start, stop = texts.offsets[row : row + 2].tolist()
+        places = max(1, (stop - start) // _LANGUAGE_BYTES)
+        for place in evenly(places, _LANGUAGE_TEXTS // len(rows)):
+            stretch = texts.data[start + place * _LANGUAGE_BYTES : stop][:_LANGUAGE_BYTES]
+            stretches.append(stretch.tobytes().decode(errors="ignore"))
+    return detect_languages(scan(pl.Series(stretches)))
+
+
+def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream, Recipe]:
+    """The content words of the texts, and the recipe with the boilerplate that was found."""
+    blocks = list(spans(texts.offsets, BLOCK_BYTES))
+    marked: dict[int, Marked] = {}
+    with progress("Preparing") as report:
+        if recipe.clean:
+            sample = evenly(len(blocks), _BOILERPLATE_BLOCKS)
+            columns = (read_block(texts, blocks[number]) for number in sample)
+            results = mapper(partial(mark, clean=True, with_lines=True), columns)
+            marked = dict(zip(sample, results, strict=True))
+            lines, shingles = learn_boilerplate(
+                [m.lines for m in marked.values() if m.lines], mapper
+            )
+            recipe = replace(recipe, recurring_lines=lines, recurring_shingles=shingles)
+
+        def sifted() -> Iterator[Sifted]:
+            work = (marked.pop(n, None) or read_block(texts, rows) for n, rows in enumerate(blocks))
+            for done, block in enumerate(mapper(partial(sift, Rules(recipe)), work), 1):
+                report(done / len(blocks))
+                yield block
+
+        return gather(sifted()), recipe
+
+
+def with_phrases(stream: Stream, terms: Terms, counted: Array, barred: Array, least: int) -> Terms:
+    """`terms` with the phrases of the passages that are `counted`, save those of `barred` stems."""
+    blocks = stream.blocks()
+    blocks = [blocks[number] for number in evenly(len(blocks), _PHRASE_BLOCKS)]
+    pieces = []
+    for block, run in zip(blocks, stream.runs(blocks), strict=True):
+        passages = np.repeat(
+            np.arange(block.start, block.stop, dtype=np.int32), np.diff(run.offsets)
+        )
+        kept = slice(None) if counted[block].all() else counted[passages]
+        pieces.append((terms.of_form.take(run.form[kept]), run.joins[kept], passages[kept]))
+    tokens, joins, passages = map(np.concatenate, zip(*pieces, strict=True))
+    pairs = learn_phrases(tokens, joins, passages, least)
+    return Terms(terms.stems, terms.of_form, pairs[~barred[pairs].any(axis=1)])

@@ -1,0 +1,113 @@
+"""Finding a corpus's words in other words and text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.terms import IGNORED, UNKNOWN, Terms
+from topoi.text.sifting import Rules, terms_of
+from topoi.text.tokens import normalised
+
+_PIECE = re.compile(r"\S+")
+_INNER = re.compile(r"[^\s!-&(-/:-@\[-^`{-~“”‘’«»—–…]+")
+
+
+class Matcher:
+    """A vocabulary and its recipe, indexed as each part is first needed."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.words, self.terms, self.recipe = corpus.words, corpus.terms, corpus.recipe
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.recipe)
+
+    @cached_property
+    def query_rules(self) -> Rules:
+        """Nothing in a query is boilerplate."""
+        return Rules(replace(self.recipe.for_sharing(), clean=False, split_above=0))
+
+    @cached_property
+    def _term_numbers(self) -> dict[str, int]:
+        ignored = (
+            *self.recipe.common_terms,
+            *terms_of(list(self.recipe.own_stop_words), self.recipe),
+        )
+        return dict.fromkeys(ignored, IGNORED) | _numbered(self.terms)
+
+    @cached_property
+    def _word_numbers(self) -> dict[str, int]:
+        return _numbered(self.words)
+
+    @cached_property
+    def _folded_numbers(self) -> dict[str, int]:
+        return {word.lower(): number for number, word in reversed(list(enumerate(self.words)))}
+
+    @cached_property
+    def phrases_with(self) -> dict[str, list[int]]:
+        """For each stem, the words that are phrases with it."""
+        holders: dict[str, list[int]] = {}
+        for phrase in self.recipe.phrases:
+            if (number := self._term_numbers.get(" ".join(phrase), UNKNOWN)) >= 0:
+                for stem in phrase:
+                    holders.setdefault(stem, []).append(number)
+        return holders
+
+    def of_forms(self, forms: list[str]) -> tuple[Terms, Array]:
+        """The terms that some spellings make, and each one's word, UNKNOWN or IGNORED."""
+        terms = Terms.of(terms_of(forms, self.recipe), self.recipe.phrases)
+        return terms, self._of_terms(terms.names)
+
+    def of_words(self, words: Sequence[str]) -> tuple[Sequence[str], Array]:
+        """The term behind each of another corpus's words, and its word, UNKNOWN or IGNORED."""
+        exact = np.array([self._word_numbers.get(word, UNKNOWN) for word in words], np.intp)
+        if self.recipe.given or (exact >= 0).all():
+            return words, exact
+        forms = normalised(pl.Series(words, dtype=pl.String))
+        parts = forms.str.replace_all("[-_]", " ").str.split(" ").to_list()
+        stems = iter(terms_of([part for each in parts for part in each], self.recipe))
+        terms = [" ".join(next(stems) for _ in each) for each in parts]
+        numbers = self._of_terms(terms)
+        stopped = forms.is_in([word for each in self.recipe.stop_words for word in each]).to_numpy()
+        numbers[stopped | ~forms.str.contains(r"\p{L}").to_numpy()] = IGNORED
+        return terms, np.where(exact >= 0, exact, numbers)
+
+    def given_tokens(self, text: str) -> list[tuple[str, int, int]]:
+        """For words taken as given: the tokens of a text and their spans, spelled as the
+        vocabulary has them where only case or punctuation differs.
+        """
+        tokens = []
+        for piece in _PIECE.finditer(text):
+            whole = piece[0].lower() in self._folded_numbers
+            for part in [piece] if whole else _INNER.finditer(text, *piece.span()):
+                word = part[0]
+                if word not in self._word_numbers:
+                    number = self._folded_numbers.get(word.lower())
+                    word = word.lower() if number is None else self.words[number]
+                tokens.append((word, *part.span()))
+        return tokens
+
+    def _of_terms(self, terms: Iterable[str]) -> Array:
+        numbers = self._term_numbers
+        return np.array([numbers.get(term, UNKNOWN) for term in terms], np.intp)
+
+
+_matchers: WeakKeyDictionary[Corpus, Matcher] = WeakKeyDictionary()
+
+
+def matcher_of(corpus: Corpus) -> Matcher:
+    """The corpus's matcher, which lasts as long as the corpus does."""
+    if corpus not in _matchers:
+        _matchers[corpus] = Matcher(corpus)
+    return _matchers[corpus]
+
+
+def _numbered(names: Sequence[str]) -> dict[str, int]:
+    return dict(zip(names, range(len(names)), strict=True))

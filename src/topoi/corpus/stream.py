@@ -1,0 +1,101 @@
+"""The content words of a whole collection in reading order, gathered from its sifted blocks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
+from topoi.corpus.blocks import BLOCK_TOKENS
+from topoi.corpus.corpus import Passages
+from topoi.notes import Note
+from topoi.text.sifting import RECURRING, Sifted, Suppressions
+
+MOST_RECURRING_NOTES = 100
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The tokens of some consecutive passages."""
+
+    form: Array
+    joins: Array
+    offsets: Array  # from 0
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """Token `i` is spelled `forms[form[i]]`. The arrays of tokens may be mapped from disk."""
+
+    forms: list[str]
+    form: Array  # int32
+    joins: Array  # uint8
+    offsets: Array  # of each passage's tokens
+    passages: Passages
+    notes: list[Note]
+
+    def blocks(self) -> list[slice]:
+        """Slices of the passages, each with a like number of tokens."""
+        return list(spans(self.offsets, BLOCK_TOKENS))
+
+    def runs(self, blocks: Iterable[slice]) -> Iterator[Run]:
+        """The tokens of each slice of passages."""
+        for block in blocks:
+            offsets = self.offsets[block.start : block.stop + 1]
+            tokens = slice(offsets[0], offsets[-1])
+            yield Run(self.form[tokens], self.joins[tokens], offsets - offsets[0])
+            release(self.form, self.joins)
+
+
+def gather(blocks: Iterable[Sifted]) -> Stream:
+    """Join blocks, giving their spellings one numbering."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    form, joins, sizes = ArrayWriter(np.int32), ArrayWriter(np.uint8), ArrayWriter(np.int64)
+    document, start, end = ArrayWriter(np.int32), ArrayWriter(np.int64), ArrayWriter(np.int64)
+    suppressed, rows = _Suppressed(), 0
+    for block in blocks:
+        renumbered = np.fromiter(map(numbers.__getitem__, block.forms), np.int32, len(block.forms))
+        form.append(renumbered.take(block.form))
+        joins.append(block.joins)
+        sizes.append(np.diff(block.offsets))
+        document.append(block.row + rows)
+        start.append(block.start)
+        end.append(block.end)
+        rows += block.row[-1] + 1
+        suppressed.add(block.suppressions)
+    passages = Passages(document.finish(), start.finish(), end.finish())
+    offsets = offsets_of(sizes.finish())
+    return Stream(
+        list(numbers), form.finish(), joins.finish(), offsets, passages, suppressed.notes()
+    )
+
+
+class _Suppressed:
+    """Counts of what was suppressed, in bounded memory. Texts that differ in digits are one."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._examples: dict[tuple[str, str], str] = {}
+
+    def add(self, suppressions: Suppressions) -> None:
+        for (kind, example), times in suppressions.items():
+            key = kind, example.translate(_NO_DIGITS)[:60] if kind == RECURRING else ""
+            if key[1] and key not in self._counts and len(self._counts) > 50_000:
+                key = kind, ""
+            self._counts[key] += times
+            self._examples.setdefault(key, example)
+
+    def notes(self) -> list[Note]:
+        ranked = [
+            Note("suppressed", key[0], self._examples[key], times)
+            for key, times in self._counts.most_common()
+        ]
+        recurring = [note for note in ranked if note.what == RECURRING]
+        listed, rest = recurring[:MOST_RECURRING_NOTES], recurring[MOST_RECURRING_NOTES:]
+        if rest:
+            times = sum(note.count for note in rest)
+            listed.append(Note("suppressed", f"other {RECURRING}", rest[0].example, times))
+        return [note for note in ranked if note.what != RECURRING] + listed

@@ -1,0 +1,161 @@
+"""From spellings to terms (stems and phrases), and from terms to counted words."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array, ArrayWriter, offsets_of
+from topoi.corpus.blocks import Mapper
+from topoi.corpus.corpus import Tokens
+from topoi.corpus.stream import Run, Stream
+from topoi.counts import Counts
+from topoi.text.keys import KeyIndex, number_keys, run_starts, tally
+from topoi.text.phrases import JOINERS, find_phrases, pair_keys
+from topoi.text.tokens import number_strings
+
+# In place of a word's number.
+UNKNOWN, IGNORED = -1, -2
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The terms of some spellings. Phrase `i` is term `len(stems) + i`."""
+
+    stems: list[str]
+    of_form: Array  # int32
+    pairs: Array  # phrases x 2, of stems
+
+    @classmethod
+    def of(cls, form_stems: list[str], phrases: Sequence[tuple[str, str]] = ()) -> "Terms":
+        """From the stem of each spelling, with those of the phrases that they can make."""
+        distinct, numbers = number_strings(pl.Series(form_stems, dtype=pl.String))
+        stems = distinct.to_list()
+        places = dict(zip(stems, range(len(stems)), strict=True)) if phrases else {}
+        pairs = [(places[a], places[b]) for a, b in phrases if a in places and b in places]
+        return cls(stems, numbers.astype(np.int32), np.array(pairs, np.intp).reshape(-1, 2))
+
+    @cached_property
+    def phrases(self) -> tuple[tuple[str, str], ...]:
+        return tuple((self.stems[a], self.stems[b]) for a, b in self.pairs.tolist())
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Every term, as `Corpus.terms` has it."""
+        return self.stems + [" ".join(phrase) for phrase in self.phrases]
+
+    @cached_property
+    def merger(self) -> "Merger":
+        return Merger(self.of_form, KeyIndex(pair_keys(*self.pairs.T)), len(self.stems))
+
+
+@dataclass(frozen=True, eq=False)
+class Merger:
+    """All that the work on a block needs of `Terms`."""
+
+    of_form: Array
+    phrases: KeyIndex
+    first_phrase: int
+
+    def terms(self, run: Run) -> tuple[Array, Array]:
+        """Each token's term, and where phrases start. A phrase's second word has the term -1."""
+        terms = self.of_form.take(run.form)
+        at, entries = find_phrases(terms, run.joins, self.phrases)
+        terms[at], terms[at + 1] = self.first_phrase + entries, -1
+        return terms, at
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    """How the terms are used."""
+
+    spread: Array  # the number of counted passages that hold each term
+    totals: Array  # its tokens, in all passages
+    spelling: Array  # for each stem, its commonest form
+    phrase_spellings: dict[int, str]
+
+    def spell(self, terms: Iterable[int], forms: list[str]) -> list[str]:
+        """The commonest real spelling of each term."""
+        single = self.spelling.tolist()
+        return [self.phrase_spellings.get(term) or forms[single[term]] for term in terms]
+
+
+def survey(stream: Stream, terms: Terms, counted: Array, mapper: Mapper) -> Usage:
+    """Count terms and spellings. Only the passages that are `counted` add to a term's spread."""
+    size, forms = len(terms.stems) + len(terms.pairs), stream.forms
+    spread, totals = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    form_totals = np.zeros(len(forms), np.int64)
+    spellings: Counter[tuple[int, ...]] = Counter()
+    blocks = stream.blocks()
+    work = zip(stream.runs(blocks), (counted[block] for block in blocks), strict=True)
+    for held, used, phrases in mapper(partial(_survey, terms.merger), work):
+        spread[held[0]] += held[1]
+        form_totals[used[0]] += used[1]
+        spellings.update(phrases)
+    np.add.at(totals, terms.of_form, form_totals)
+
+    phrase_spellings: dict[int, str] = {}
+    for (term, first, join, second), times in spellings.most_common():
+        phrase_spellings.setdefault(term, forms[first] + JOINERS[join] + forms[second])
+        totals[term] += times
+    # Ties go to the shorter spelling, then to the first in the alphabet.
+    table = pl.DataFrame(
+        {"term": terms.of_form, "total": form_totals, "form": pl.Series(forms, dtype=pl.String)}
+    )
+    best = (
+        table.with_row_index()
+        .filter(pl.col("total") == pl.col("total").max().over("term"))
+        .sort("term", pl.col("form").str.len_chars(), "form")
+    )
+    spelling = best["index"].to_numpy()[run_starts(best["term"].to_numpy())]
+    return Usage(spread, totals, spelling, phrase_spellings)
+
+
+def count_words(
+    stream: Stream, terms: Terms, word_of_term: Array, width: int, mapper: Mapper
+) -> tuple[Counts, Tokens, Array]:
+    """The counts and tokens of the passages, and how many unknown tokens each has."""
+    tokens, words, values = ArrayWriter(np.int32), ArrayWriter(np.int32), ArrayWriter(np.float32)
+    sizes = ArrayWriter(np.int64, (3,))
+    work = partial(_count, terms.merger, np.append(word_of_term, IGNORED).astype(np.int32), width)
+    for counts, block, unknown in mapper(work, stream.runs(stream.blocks())):
+        tokens.append(block.words)
+        words.append(counts.words)
+        values.append(counts.values)
+        sizes.append(np.column_stack([np.diff(counts.offsets), np.diff(block.offsets), unknown]))
+    pairs, lengths, unknown = sizes.finish().T
+    counts = Counts(offsets_of(pairs), words.finish(), values.finish(), width)
+    return counts, Tokens(offsets_of(lengths), tokens.finish()), unknown
+
+
+def _survey(
+    merger: Merger, work: tuple[Run, Array]
+) -> tuple[tuple[Array, Array], tuple[Array, Array], dict[tuple[int, ...], int]]:
+    run, counted = work
+    terms, at = merger.terms(run)
+    lengths = np.diff(run.offsets)
+    keys = terms.astype(np.int64) << 32 | np.repeat(np.arange(len(lengths)), lengths)
+    keys = np.sort(keys[np.repeat(counted, lengths) & (terms >= 0)])
+    holders = keys[run_starts(keys)] >> 32
+    starts = np.flatnonzero(run_starts(holders))
+
+    alone = np.ones(len(terms), bool)
+    alone[at] = alone[at + 1] = False
+    first, join, second = run.form[at], run.joins[at + 1], run.form[at + 1]
+    numbers, examples = number_keys(pair_keys(first, second) * np.uint64(4) + join)
+    spelled = np.column_stack([terms[at], first, join, second])[examples].tolist()
+    phrases = dict(zip(map(tuple, spelled), np.bincount(numbers).tolist(), strict=True))
+    return (holders[starts], np.diff(starts, append=len(holders))), tally(run.form[alone]), phrases
+
+
+def _count(
+    merger: Merger, word_of_term: Array, width: int, run: Run
+) -> tuple[Counts, Tokens, Array]:
+    words = word_of_term.take(merger.terms(run)[0])
+    known = np.flatnonzero(words >= 0)
+    tokens = Tokens(np.searchsorted(known, run.offsets), words.take(known))
+    unknown = np.diff(np.searchsorted(np.flatnonzero(words == UNKNOWN), run.offsets))
+    return Counts.from_tokens(tokens.offsets, tokens.words, width), tokens, unknown

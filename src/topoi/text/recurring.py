@@ -1,0 +1,185 @@
+"""Lines and passages that recur across documents: stamps, footers, signatures and licences.
+
+Both are matched on their words, with every number made the same. Lines are matched whole.
+Passages are matched through overlapping shingles of a few words, which finds them however they
+are wrapped and wherever a scanner has misread a word.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array, offsets_of, positions_in
+from topoi.text.keys import MULTIPLIER, KeyIndex, mixed, run_starts
+from topoi.text.tokens import Scan
+
+SHINGLE = 6
+SHORTEST_PASSAGE = 14  # tokens; a shorter run must be most of its line, or it is only an idiom
+LONGEST_LINE = 40
+NOBODY = -1
+
+Entries = Sequence[tuple[str, int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """The tokens of a scan that are not markup, as keys, cut into lines."""
+
+    found: Scan
+    tokens: Array  # their positions in the scan
+    keys: Array
+    offsets: Array  # of each text's tokens
+    starts: Array  # of each line's tokens, and the end of the last
+    candidates: Array  # the lines that could be boilerplate
+    line_keys: Array  # one for each candidate
+
+    @cached_property
+    def shingle_keys(self) -> Array:
+        """A key for the shingle that starts at each token; some run into the next text."""
+        return _shingle_keys(self.keys)
+
+    def rows_of(self, positions: Array) -> Array:
+        """The text that holds each of `tokens[positions]`."""
+        return np.searchsorted(self.offsets, positions, "right") - 1
+
+    def spelled(self, first: Array, sizes: Array) -> list[str]:
+        """Runs of tokens, as a recipe holds them."""
+        forms = self.found.form[self.tokens[positions_in(first, sizes)]]
+        runs = pl.DataFrame({"word": _masked(self.found.forms).gather(forms)})
+        runs = runs.group_by(
+            pl.Series("run", np.repeat(np.arange(len(first)), sizes)), maintain_order=True
+        )
+        return runs.agg(pl.col("word").str.join(" "))["word"].to_list()
+
+    def checksums(self, rows: Array) -> Array:
+        """The CRC-32 of each of the texts `rows`."""
+        distinct, places = np.unique(rows, return_inverse=True)
+        starts, data = self.found.text_starts, self.found.data.data
+        bounds = zip(starts[distinct].tolist(), starts[distinct + 1].tolist(), strict=True)
+        return np.array([zlib.crc32(data[a : b - 1]) for a, b in bounds], np.int64)[places]
+
+
+def lines_of(found: Scan, hidden: Array) -> Lines:
+    """The lines of a scan, without the tokens that are `hidden`."""
+    tokens = np.flatnonzero(~hidden)
+    keys = _form_keys(_masked(found.forms)).take(found.form.take(tokens))
+    controls = np.flatnonzero(found.data < 14)
+    heads = np.searchsorted(found.start, controls[found.data[controls] >= 10])
+    heads = heads[run_starts(heads)]  # ends with the number of tokens, since the data ends a line
+    starts = np.searchsorted(tokens, heads)
+    filled = np.append(np.diff(starts) > 0, True)
+    starts, heads = starts[filled], heads[filled][:-1]
+    sizes = np.diff(starts)
+    initial = found.data[found.start[heads]]
+    # A few words that start in lower case are the tail of a wrapped paragraph.
+    tail = (sizes < 4) & (initial >= ord("a")) & (initial <= ord("z"))
+    chosen = np.flatnonzero((sizes <= LONGEST_LINE) & ~tail & ~hidden[heads])
+    line_keys = _line_keys(keys[positions_in(starts[chosen], sizes[chosen])], sizes[chosen])
+    offsets = np.searchsorted(tokens, found.offsets)
+    return Lines(found, tokens, keys, offsets, starts, chosen, line_keys)
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """Where known lines or shingles occur among the tokens of some `Lines`."""
+
+    entry: Array
+    first: Array
+    size: Array
+    row: Array
+
+    def where(self, chosen: Array) -> "Hits":
+        return Hits(self.entry[chosen], self.first[chosen], self.size[chosen], self.row[chosen])
+
+
+def line_hits(lines: Lines, index: KeyIndex) -> Hits:
+    """The known lines, except where one is a whole short text, such as an answer to a survey."""
+    places, entries = index.find(lines.line_keys)
+    numbers = lines.candidates[places]
+    first = lines.starts[numbers]
+    hits = Hits(entries, first, lines.starts[numbers + 1] - first, lines.rows_of(first))
+    return hits.where(hits.size < np.diff(lines.offsets)[hits.row])
+
+
+def shingle_hits(lines: Lines, index: KeyIndex) -> Hits:
+    """The known shingles that add up to a long passage or to most of a line."""
+    first, entries = index.find(lines.shingle_keys)
+    hits = Hits(entries, first, np.full(len(first), SHINGLE), lines.rows_of(first))
+    hits = hits.where(first + SHINGLE <= lines.offsets[hits.row + 1])
+    if not len(hits.first):
+        return hits
+    # One misread word between two shingles does not end a run.
+    opens = run_starts(hits.row) | (np.diff(hits.first, prepend=0) > SHINGLE + 1)
+    start, end = hits.first[opens], hits.first[np.roll(opens, -1)] + SHINGLE
+    line_start = lines.starts[np.searchsorted(lines.starts, start, "right") - 1]
+    line_end = lines.starts[np.searchsorted(lines.starts, end)]
+    most = 3 * (end - start) >= 2 * (line_end - line_start)
+    most &= line_end - line_start < np.diff(lines.offsets)[hits.row[opens]]
+    return hits.where((most | (end - start >= SHORTEST_PASSAGE))[np.cumsum(opens) - 1])
+
+
+def coverage(lines: Lines, *groups: Hits) -> Array:
+    """Whether each token of `lines` lies in a hit."""
+    inside = np.zeros(len(lines.tokens), bool)
+    for hits in groups:
+        sizes = np.minimum(hits.size, np.diff(hits.first, append=len(inside)))
+        inside[positions_in(hits.first, sizes)] = True
+    return inside
+
+
+class Boilerplate:
+    """A recipe's recurring text, ready to be looked for."""
+
+    def __init__(self, lines: Entries, shingles: Entries) -> None:
+        keys, sizes = _entry_keys(lines)
+        self._lines = KeyIndex(_line_keys(keys, sizes))
+        keys, sizes = _entry_keys(shingles)
+        self._shingles = KeyIndex(_shingle_keys(keys)[offsets_of(sizes)[:-1]])
+        self._keepers = [np.array([crc for _, crc in each], np.int64) for each in (lines, shingles)]
+
+    def __bool__(self) -> bool:
+        return bool(len(self._lines) or len(self._shingles))
+
+    def find(self, lines: Lines) -> Array:
+        """The positions in the scan of the tokens to suppress."""
+        groups = [line_hits(lines, self._lines)]
+        if len(self._shingles):
+            groups.append(shingle_hits(lines, self._shingles))
+        for number, hits in enumerate(groups):
+            keepers = self._keepers[number][hits.entry]
+            stays = keepers != NOBODY
+            stays[stays] = keepers[stays] == lines.checksums(hits.row[stays])
+            groups[number] = hits.where(~stays)
+        return lines.tokens[coverage(lines, *groups)]
+
+
+def _masked(forms: pl.Series) -> pl.Series:
+    return forms.set(forms.str.contains("[0-9]"), "0")
+
+
+def _form_keys(forms: pl.Series) -> Array:
+    return forms.hash().to_numpy()  # differs between versions of Polars, so it is never stored
+
+
+def _entry_keys(entries: Entries) -> tuple[Array, Array]:
+    words = pl.Series([text for text, _ in entries], dtype=pl.String).str.split(" ")
+    return _form_keys(words.explode()), words.list.len().to_numpy().astype(np.intp)
+
+
+def _line_keys(keys: Array, sizes: Array) -> Array:
+    if not len(sizes):
+        return np.empty(0, np.uint64)
+    places = positions_in(np.zeros_like(sizes), sizes).view(np.uint64)
+    return np.add.reduceat(mixed(keys + places), offsets_of(sizes)[:-1])
+
+
+def _shingle_keys(keys: Array) -> Array:
+    shingles = keys.copy()
+    for step in range(1, SHINGLE):
+        shingles *= MULTIPLIER
+        shingles[:-step] += keys[step:]
+    return shingles

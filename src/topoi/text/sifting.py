@@ -1,0 +1,134 @@
+"""One block of texts through a recipe, as far as its content words. All pure functions."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array
+from topoi.text.keys import run_starts
+from topoi.text.languages import stems, stopped_tokens
+from topoi.text.markup import KINDS, Spans, covered, find_markup
+from topoi.text.passages import passage_starts
+from topoi.text.phrases import APART, joins_of
+from topoi.text.recipe import Recipe
+from topoi.text.recurring import Boilerplate, Lines, lines_of
+from topoi.text.tokens import Scan, scan
+
+RECURRING = "recurring text"
+_EXAMPLE_BYTES = 160
+
+# For each kind of text and an example of it, how many times it was suppressed.
+Suppressions = Counter[tuple[str, str]]
+
+
+class Rules:
+    """The parts of a recipe that act on a block, made ready once."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.clean = recipe.clean
+        self.split = recipe.split_above, recipe.passage_words
+        self.stop_words = [pl.Series(words, dtype=pl.String) for words in recipe.stop_words]
+        self.boilerplate = Boilerplate(recipe.recurring_lines, recipe.recurring_shingles)
+
+
+@dataclass(frozen=True, eq=False)
+class Marked:
+    """A scan with its markup found: all that can be done before anything is learnt."""
+
+    found: Scan
+    markup: Spans
+    hidden: Array  # whether each token is markup
+    lines: Lines | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sifted:
+    """The content words of a block. Token `i` is spelled `forms[form[i]]`."""
+
+    forms: list[str]
+    form: Array
+    joins: Array  # how each token is joined to the one before
+    offsets: Array  # of each passage's tokens
+    row: Array  # the text of each passage, and its characters
+    start: Array
+    end: Array
+    suppressions: Suppressions
+
+
+def mark(texts: pl.Series, clean: bool, with_lines: bool) -> Marked:
+    """Scan a block, and find its markup if it is to be cleaned."""
+    found, none = scan(texts), np.empty(0, np.intp)
+    markup = find_markup(texts, found) if clean else Spans(none, none, none)
+    hidden = covered(found, markup)
+    return Marked(found, markup, hidden, lines_of(found, hidden) if with_lines else None)
+
+
+def sift(rules: Rules, block: pl.Series | Marked) -> Sifted:
+    """The content words of a block of texts, by passage."""
+    return sift_in_place(rules, block)[0]
+
+
+def sift_in_place(rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Scan, Array, Spans]:
+    """As `sift`, with the scan, the place in it of each content word, and what was suppressed."""
+    if isinstance(block, pl.Series):
+        block = mark(block, rules.clean, bool(rules.boilerplate))
+    found, spans = block.found, block.markup
+    dropped = stopped_tokens(found, rules.stop_words) | block.hidden
+    if rules.boilerplate and block.lines:
+        recurring = rules.boilerplate.find(block.lines)
+        dropped[recurring] = True
+        spans = _with_recurring(spans, found, recurring)
+    kept = np.flatnonzero(~dropped)
+
+    rows, first, start = passage_starts(found, *rules.split)
+    end = np.minimum(np.append(start[1:], len(found.data)), found.text_starts[rows + 1] - 1)
+    offsets = np.append(np.searchsorted(kept, first), len(kept))
+    joins = joins_of(found, kept)
+    joins[offsets[offsets < len(kept)]] = APART
+
+    form = found.form.take(kept)
+    used = np.zeros(len(found.forms), bool)
+    used[form] = True
+    sifted = Sifted(
+        found.forms.filter(used).to_list(),
+        (np.cumsum(used, dtype=np.int32) - 1).take(form),
+        joins,
+        offsets,
+        rows,
+        found.characters(rows, start),
+        found.characters(rows, end),
+        _suppressions(found, spans),
+    )
+    return sifted, found, kept, spans
+
+
+def terms_of(forms: list[str], recipe: Recipe) -> list[str]:
+    """What each spelling is matched as."""
+    return stems(forms, recipe.languages) if recipe.stem else forms
+
+
+def _with_recurring(spans: Spans, found: Scan, tokens: Array) -> Spans:
+    opens = run_starts(tokens - np.arange(len(tokens)))
+    opens |= run_starts(np.searchsorted(found.offsets, tokens, "right"))
+    return Spans(
+        np.append(spans.kind, np.full(opens.sum(), len(KINDS))),
+        np.append(spans.start, found.start[tokens[opens]]),
+        np.append(spans.end, found.end[tokens[np.roll(opens, -1)]]),
+    )
+
+
+def _suppressions(found: Scan, spans: Spans) -> Suppressions:
+    """One example for each kind of markup, and the start of each recurring text."""
+
+    def example(span: int) -> str:
+        start = spans.start[span]
+        return " ".join(found.verbatim(start, min(spans.end[span], start + _EXAMPLE_BYTES)).split())
+
+    counted: Suppressions = Counter()
+    for kind, span, count in zip(*np.unique(spans.kind, True, return_counts=True), strict=True):
+        if kind < len(KINDS):
+            counted[KINDS[kind], example(span)] = int(count)
+    counted.update((RECURRING, example(span)) for span in np.flatnonzero(spans.kind == len(KINDS)))
+    return counted
