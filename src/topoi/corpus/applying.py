@@ -74,17 +74,20 @@ def lookup(
 
     sifted = sift(matcher.query_rules, pl.Series(queries or [""], dtype=pl.String))
     terms, numbers = matcher.of_forms(sifted.forms)
+    kept = numbers[len(terms.stems) :] >= 0  # a phrase that was pruned is looked up word by word
+    numbers = numbers[np.append(np.ones(len(terms.stems), bool), kept)]
+    terms = replace(terms, pairs=terms.pairs[kept])
     merged, _ = terms.merger.terms(Run(sifted.form, sifted.joins, sifted.offsets))
-    for place, term in enumerate(merged.tolist()):
-        number = numbers[term] if term >= 0 else numbers[merged[place - 1]]
-        if number >= 0:
-            found += [number] if term >= 0 else []
-            if within_phrases and term >= 0:
-                found += matcher.phrases_with.get(terms.names[term], [])
-        elif phrases := matcher.phrases_with.get(terms.stems[terms.of_form[sifted.form[place]]]):
+    for form, term in zip(sifted.form.tolist(), merged.tolist(), strict=True):
+        if term < 0:  # the second word of a phrase
+            continue
+        phrases = matcher.phrases_with.get(terms.names[term], [])
+        if numbers[term] >= 0:
+            found += [numbers[term], *(phrases if within_phrases else [])]
+        elif phrases:
             found += phrases
         else:
-            missing.append(sifted.forms[sifted.form[place]])
+            missing.append(sifted.forms[form])
     return np.array(found, np.intp), list(dict.fromkeys(missing))
 
 
@@ -101,8 +104,8 @@ def _from_text(
         usage = survey(stream, terms, counted, mapper)
         least = usual_least_spread(int(counted.sum()))
         new = np.flatnonzero((numbers == UNKNOWN) & (usage.spread >= least)).tolist()
-        spelled = usage.spell(new, stream.forms)
-        words, names = _grow(matcher, numbers, new, spelled, [terms.names[term] for term in new])
+        spelled, named = (each.gather(new).to_list() for each in (usage.spellings, terms.names))
+        words, names = _grow(matcher, numbers, new, spelled, named)
     counts, tokens, unknown = count_words(stream, terms, numbers, len(words), mapper)
     prepared = Corpus(
         collection.table,

@@ -14,7 +14,7 @@ from topoi.texts import Texts
 # draw on `blocks` only a little ahead of its results, so that memory stays bounded.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 1 << 20  # small enough for the arrays of a block to stay in the cache
 BLOCK_TOKENS = 1 << 18
 _MOST_THREADS = 8
 

@@ -20,7 +20,7 @@ from topoi.text.sifting import Marked, Rules, Sifted, mark, sift
 from topoi.text.tokens import scan
 from topoi.texts import Texts
 
-_BOILERPLATE_BLOCKS = 16
+_BOILERPLATE_BLOCKS = 32
 _PHRASE_BLOCKS = 16
 _LANGUAGE_TEXTS = 400
 _LANGUAGE_BYTES = 800

@@ -38,7 +38,7 @@ class Matcher:
     def _term_numbers(self) -> dict[str, int]:
         ignored = (
             *self.recipe.common_terms,
-            *terms_of(list(self.recipe.own_stop_words), self.recipe),
+            *terms_of(self.recipe.own_stop_words, self.recipe),
         )
         return dict.fromkeys(ignored, IGNORED) | _numbered(self.terms)
 
@@ -60,10 +60,10 @@ class Matcher:
                     holders.setdefault(stem, []).append(number)
         return holders
 
-    def of_forms(self, forms: list[str]) -> tuple[Terms, Array]:
+    def of_forms(self, forms: pl.Series) -> tuple[Terms, Array]:
         """The terms that some spellings make, and each one's word, UNKNOWN or IGNORED."""
         terms = Terms.of(terms_of(forms, self.recipe), self.recipe.phrases)
-        return terms, self._of_terms(terms.names)
+        return terms, self._of_terms(terms.names.to_list())
 
     def of_words(self, words: Sequence[str]) -> tuple[Sequence[str], Array]:
         """The term behind each of another corpus's words, and its word, UNKNOWN or IGNORED."""

@@ -123,8 +123,7 @@ class _Vocabulary:
     ) -> None:
         passages = int(counted.sum())
         terms = Terms.of(terms_of(stream.forms, recipe))
-        own = set(terms_of(list(recipe.own_stop_words), recipe))
-        barred = np.fromiter(map(own.__contains__, terms.stems), bool, len(terms.stems))
+        barred = terms.stems.is_in(terms_of(recipe.own_stop_words, recipe).implode()).to_numpy()
         if barred.all():
             raise TopoiError(
                 "The documents have no words to model: they are empty, or hold only stop words, "
@@ -142,14 +141,14 @@ class _Vocabulary:
         if not len(kept):
             raise TopoiError(f"No word is in {least:,} documents or more. Lower min_documents.")
 
-        spelled = usage.spell(kept.tolist(), stream.forms)
-        order = np.lexsort((np.array(spelled), -totals[kept]))
+        kept = kept[usage.spellings.gather(kept).arg_sort().to_numpy()]
+        kept = kept[np.argsort(-totals[kept], kind="stable")]
         self.terms = terms
-        self.words = tuple(spelled[place] for place in order.tolist())
-        self.names = tuple(terms.names[term] for term in kept[order].tolist())
+        self.words = tuple(usage.spellings.gather(kept).to_list())
+        self.names = tuple(terms.names.gather(kept).to_list())
         self.numbers = np.full(len(spread), UNKNOWN)
-        self.numbers[kept[order]] = np.arange(len(kept))
-        common_terms = tuple(terms.names[term] for term in np.flatnonzero(common))
+        self.numbers[kept] = np.arange(len(kept))
+        common_terms = tuple(terms.names.filter(common))
         self.recipe = replace(recipe, phrases=terms.phrases, common_terms=common_terms)
         reasons = {
             f"word in fewer than {least} passages": (spread < least) & (totals > 0),
@@ -157,7 +156,5 @@ class _Vocabulary:
             "your stop word": barred,
         }
         self.notes: list[Note] = [
-            pruning_note(what, chosen, usage, stream.forms)
-            for what, chosen in reasons.items()
-            if chosen.any()
+            pruning_note(what, chosen, usage) for what, chosen in reasons.items() if chosen.any()
         ]

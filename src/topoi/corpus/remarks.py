@@ -37,11 +37,11 @@ def duplicate_notes(ids: pl.Series, representative: Array, similarity: Array) ->
     return notes
 
 
-def pruning_note(what: str, chosen: Array, usage: Usage, forms: list[str]) -> Note:
+def pruning_note(what: str, chosen: Array, usage: Usage) -> Note:
     """How many terms were pruned for one reason, with the commonest."""
     terms = np.flatnonzero(chosen)
     commonest = terms[np.argsort(-usage.totals[terms], kind="stable")[:_EXAMPLES]]
-    return Note("pruned", what, ", ".join(usage.spell(commonest.tolist(), forms)), len(terms))
+    return Note("pruned", what, ", ".join(usage.spellings.gather(commonest)), len(terms))
 
 
 def log_summary(corpus: Corpus, notes: Sequence[Note]) -> None:

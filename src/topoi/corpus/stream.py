@@ -1,17 +1,18 @@
 """The content words of a whole collection in reading order, gathered from its sifted blocks."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
+import polars as pl
 
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
 from topoi.corpus.blocks import BLOCK_TOKENS
 from topoi.corpus.corpus import Passages
 from topoi.notes import Note
 from topoi.text.sifting import RECURRING, Sifted, Suppressions
+from topoi.text.tokens import number_strings
 
 MOST_RECURRING_NOTES = 100
 _NO_DIGITS = str.maketrans("", "", "0123456789")
@@ -30,7 +31,7 @@ class Run:
 class Stream:
     """Token `i` is spelled `forms[form[i]]`. The arrays of tokens may be mapped from disk."""
 
-    forms: list[str]
+    forms: pl.Series
     form: Array  # int32
     joins: Array  # uint8
     offsets: Array  # of each passage's tokens
@@ -52,13 +53,11 @@ class Stream:
 
 def gather(blocks: Iterable[Sifted]) -> Stream:
     """Join blocks, giving their spellings one numbering."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    form, joins, sizes = ArrayWriter(np.int32), ArrayWriter(np.uint8), ArrayWriter(np.int64)
+    lexicon, joins, sizes = _Lexicon(), ArrayWriter(np.uint8), ArrayWriter(np.int64)
     document, start, end = ArrayWriter(np.int32), ArrayWriter(np.int64), ArrayWriter(np.int64)
     suppressed, rows = _Suppressed(), 0
     for block in blocks:
-        renumbered = np.fromiter(map(numbers.__getitem__, block.forms), np.int32, len(block.forms))
-        form.append(renumbered.take(block.form))
+        lexicon.add(block.forms, block.form)
         joins.append(block.joins)
         sizes.append(np.diff(block.offsets))
         document.append(block.row + rows)
@@ -68,9 +67,35 @@ def gather(blocks: Iterable[Sifted]) -> Stream:
         suppressed.add(block.suppressions)
     passages = Passages(document.finish(), start.finish(), end.finish())
     offsets = offsets_of(sizes.finish())
-    return Stream(
-        list(numbers), form.finish(), joins.finish(), offsets, passages, suppressed.notes()
-    )
+    return Stream(*lexicon.finish(), joins.finish(), offsets, passages, suppressed.notes())
+
+
+class _Lexicon:
+    """Renumbers the tokens of several blocks at a time, so that the total work stays linear."""
+
+    def __init__(self) -> None:
+        self._forms = pl.Series(dtype=pl.String)
+        self._tokens = ArrayWriter(np.int32)
+        self._waiting: list[tuple[pl.Series, Array]] = []
+
+    def add(self, forms: pl.Series, tokens: Array) -> None:
+        self._waiting.append((forms, tokens))
+        if len(self._waiting) >= max(32, len(self._forms) // 50_000):
+            self._merge()
+
+    def finish(self) -> tuple[pl.Series, Array]:
+        self._merge()
+        return self._forms, self._tokens.finish()
+
+    def _merge(self) -> None:
+        first = len(self._forms)
+        joined = pl.concat([self._forms, *(forms for forms, _ in self._waiting)], rechunk=True)
+        self._forms, numbers = number_strings(joined)
+        numbers = numbers.astype(np.int32)
+        for forms, tokens in self._waiting:
+            self._tokens.append(numbers[first : first + len(forms)].take(tokens))
+            first += len(forms)
+        self._waiting = []
 
 
 class _Suppressed:

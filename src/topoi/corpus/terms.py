@@ -1,7 +1,7 @@
 """From spellings to terms (stems and phrases), and from terms to counted words."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -25,27 +25,26 @@ UNKNOWN, IGNORED = -1, -2
 class Terms:
     """The terms of some spellings. Phrase `i` is term `len(stems) + i`."""
 
-    stems: list[str]
+    stems: pl.Series
     of_form: Array  # int32
     pairs: Array  # phrases x 2, of stems
 
     @classmethod
-    def of(cls, form_stems: list[str], phrases: Sequence[tuple[str, str]] = ()) -> "Terms":
+    def of(cls, form_stems: pl.Series, phrases: Sequence[tuple[str, str]] = ()) -> "Terms":
         """From the stem of each spelling, with those of the phrases that they can make."""
-        distinct, numbers = number_strings(pl.Series(form_stems, dtype=pl.String))
-        stems = distinct.to_list()
-        places = dict(zip(stems, range(len(stems)), strict=True)) if phrases else {}
-        pairs = [(places[a], places[b]) for a, b in phrases if a in places and b in places]
-        return cls(stems, numbers.astype(np.int32), np.array(pairs, np.intp).reshape(-1, 2))
+        stems, numbers = number_strings(form_stems)
+        wanted = pl.Series([stem for phrase in phrases for stem in phrase], dtype=pl.String)
+        places = number_strings(pl.concat([stems, wanted]))[1][len(stems) :].reshape(-1, 2)
+        return cls(stems, numbers.astype(np.int32), places[(places < len(stems)).all(axis=1)])
 
     @cached_property
     def phrases(self) -> tuple[tuple[str, str], ...]:
-        return tuple((self.stems[a], self.stems[b]) for a, b in self.pairs.tolist())
+        return tuple(zip(*(self.stems.gather(side) for side in self.pairs.T), strict=True))
 
     @cached_property
-    def names(self) -> list[str]:
+    def names(self) -> pl.Series:
         """Every term, as `Corpus.terms` has it."""
-        return self.stems + [" ".join(phrase) for phrase in self.phrases]
+        return pl.concat([self.stems, pl.Series(map(" ".join, self.phrases), dtype=pl.String)])
 
     @cached_property
     def merger(self) -> "Merger":
@@ -74,13 +73,7 @@ class Usage:
 
     spread: Array  # the number of counted passages that hold each term
     totals: Array  # its tokens, in all passages
-    spelling: Array  # for each stem, its commonest form
-    phrase_spellings: dict[int, str]
-
-    def spell(self, terms: Iterable[int], forms: list[str]) -> list[str]:
-        """The commonest real spelling of each term."""
-        single = self.spelling.tolist()
-        return [self.phrase_spellings.get(term) or forms[single[term]] for term in terms]
+    spellings: pl.Series  # its commonest real spelling
 
 
 def survey(stream: Stream, terms: Terms, counted: Array, mapper: Mapper) -> Usage:
@@ -99,19 +92,23 @@ def survey(stream: Stream, terms: Terms, counted: Array, mapper: Mapper) -> Usag
 
     phrase_spellings: dict[int, str] = {}
     for (term, first, join, second), times in spellings.most_common():
-        phrase_spellings.setdefault(term, forms[first] + JOINERS[join] + forms[second])
+        if term not in phrase_spellings:
+            phrase_spellings[term] = forms[first] + JOINERS[join] + forms[second]
         totals[term] += times
-    # Ties go to the shorter spelling, then to the first in the alphabet.
-    table = pl.DataFrame(
-        {"term": terms.of_form, "total": form_totals, "form": pl.Series(forms, dtype=pl.String)}
-    )
-    best = (
-        table.with_row_index()
-        .filter(pl.col("total") == pl.col("total").max().over("term"))
-        .sort("term", pl.col("form").str.len_chars(), "form")
-    )
-    spelling = best["index"].to_numpy()[run_starts(best["term"].to_numpy())]
-    return Usage(spread, totals, spelling, phrase_spellings)
+    phrases = [phrase_spellings.get(term) for term in range(len(terms.stems), size)]
+    single = forms.gather(_commonest(terms, form_totals, forms.str.len_bytes().to_numpy()))
+    return Usage(spread, totals, pl.concat([single, pl.Series(phrases, dtype=pl.String)]))
+
+
+def _commonest(terms: Terms, totals: Array, sizes: Array) -> Array:
+    """Each stem's commonest form. A tie goes to the shorter, then to the earlier."""
+    merit = totals << 8 | 255 - sizes
+    most = np.zeros(len(terms.stems), np.int64)
+    np.maximum.at(most, terms.of_form, merit)
+    best = np.flatnonzero(merit == most[terms.of_form])
+    chosen = np.full(len(most), len(totals))
+    np.minimum.at(chosen, terms.of_form[best], best)
+    return chosen
 
 
 def count_words(

@@ -16,7 +16,7 @@ def mixed(keys: Array) -> Array:
 
 
 def number_keys(keys: Array) -> tuple[Array, Array]:
-    """Number the distinct keys: each key's number, and a position at which each number occurs.
+    """Number the distinct keys in order: each key's number, and where each number first occurs.
 
     This is a hash table filled a round at a time, several times as fast as sorting.
     """
@@ -24,14 +24,14 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
     bits = max(4, len(keys).bit_length() - 1)
     table = np.empty(1 << bits, np.intp)
     slots = _slots(keys, bits)
-    table[slots] = positions
+    table[slots[::-1]] = positions[::-1]  # the last write wins
     leaders = table.take(slots)
     pending = np.flatnonzero(keys.take(leaders) != keys)
     rest = keys[pending]
     while len(pending):
         rest = mixed(rest)
         slots = _slots(rest, bits)
-        table[slots] = pending
+        table[slots[::-1]] = pending[::-1]
         leaders[pending] = table.take(slots)
         clashed = keys[leaders[pending]] != keys[pending]
         pending, rest = pending[clashed], rest[clashed]

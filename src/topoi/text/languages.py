@@ -1,7 +1,8 @@
 """Which languages the documents are in, and each language's stop words and stems."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cache
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,8 @@ import Stemmer
 from topoi.arrays import Array
 from topoi.errors import TopoiError
 from topoi.text import english
+from topoi.text.keys import tally
+from topoi.text.spared import SPARED
 from topoi.text.tokens import Scan, normalised
 
 _CODES_AND_NAMES = """
@@ -51,12 +54,10 @@ def stop_words(language: str) -> tuple[str, ...]:
     """A language's function words, spelled as the tokeniser spells them."""
     if language == "en":
         return tuple(sorted(english.STOP_WORDS))
-    import stopwordsiso
-
-    listed = normalised(pl.Series(list(stopwordsiso.stopwords(language)), dtype=pl.String))
+    listed = set(normalised(pl.Series(list(_published(language)), dtype=pl.String)))
     # Text in other scripts quotes English, whose stop words cannot be mistaken for its own.
-    borrowed = english.STOP_WORDS if language in _NOT_LATIN else ()
-    return tuple(sorted({*listed, *borrowed}))
+    borrowed = english.STOP_WORDS if language in _NOT_LATIN else set()
+    return tuple(sorted(listed.difference(SPARED.get(language, "").split()) | borrowed))
 
 
 def detect_languages(sample: Scan) -> tuple[str, ...]:
@@ -65,46 +66,52 @@ def detect_languages(sample: Scan) -> tuple[str, ...]:
     The language that explains most words is taken, then the same again for the texts that it
     leaves unexplained. A word counts once in a text, so no single word can decide.
     """
-    pairs = np.unique(
+    pairs, _ = tally(
         (sample.rows.astype(np.int64) << 32 | sample.form)[sample.is_word[sample.form]]
     )
     rows, forms, height = pairs >> 32, pairs & 0xFFFFFFFF, len(sample.offsets) - 1
-    sizes = np.bincount(rows, minlength=height)
-    listed = {"en": sample.forms.is_in(stop_words("en")).to_numpy()}
-    doubtful = np.bincount(rows, listed["en"][forms], height) < _ENGLISH_SHARE * sizes
-    if doubtful.sum() <= _LEAST_TEXT_SHARE * height:
-        return ("en",)
-    for code in list(NAMES)[1:]:
-        listed[code] = sample.forms.is_in(stop_words(code)).to_numpy()
-        if code in _NOT_LATIN:
-            listed[code] = listed[code] & ~sample.forms.str.contains("^[a-z']").to_numpy()
+    sizes, numbers = np.bincount(rows, minlength=height), dict(zip(sample.forms, count()))
+    plain = sample.forms.str.contains("^[ -~]+$").to_numpy()
 
+    @cache
+    def listed(code: str) -> Array:
+        members = np.zeros(len(numbers), bool)
+        words = english.STOP_WORDS if code == "en" else _published(code)
+        members[[numbers[word] for word in words if word in numbers]] = True
+        return members & ~plain if code in _NOT_LATIN else members
+
+    def shares(code: str) -> Array:
+        return np.bincount(rows, listed(code)[forms], height) / np.maximum(sizes, 1)
+
+    left, enough = sizes > 0, _LEAST_TEXT_SHARE * height
+    if (left & (shares("en") < _ENGLISH_SHARE)).sum() <= enough:
+        return ("en",)
     found: list[str] = []
-    left = sizes > 0
-    while left.sum() > _LEAST_TEXT_SHARE * height:
-        weights = np.sqrt(np.bincount(forms[left[rows]], minlength=len(sample.forms)))
-        best = max(listed, key=lambda code: weights @ listed[code] * (1.25 if code == "en" else 1))
-        hit = listed.pop(best)
-        shares = np.bincount(rows, hit[forms], height) / np.maximum(sizes, 1)
-        own = left & (shares >= 0.15)
-        distinct = len(np.unique(forms[own[rows] & hit[forms]]))
-        plausible = distinct >= (4 if found else 2) and own.sum() >= 0.15 * left.sum()
-        if not plausible or own.sum() <= _LEAST_TEXT_SHARE * height:
+    while left.sum() > enough:
+        weights = np.sqrt(np.bincount(forms[left[rows]], minlength=len(numbers)))
+        scores = {code: weights[listed(code)].sum() for code in NAMES if code not in found}
+        best = max(scores, key=lambda code: scores[code] * (1.25 if code == "en" else 1))
+        own = left & (shares(best) >= 0.15)
+        distinct = len(np.unique(forms[own[rows] & listed(best)[forms]]))
+        if distinct < (4 if found else 2) or own.sum() <= max(enough, 0.15 * left.sum()):
             break
         found.append(best)
         left &= ~own
-    mostly_ascii = sample.forms.str.contains("^[ -~]+$").to_numpy()[forms].mean() > 0.95
-    return tuple(found) or (("en",) if mostly_ascii else ())
+    return tuple(found) or (("en",) if plain[forms].mean() > 0.95 else ())
 
 
-def stopped_tokens(found: Scan, lists: Sequence[Sequence[str]]) -> Array:
+def _published(language: str) -> Set[str]:
+    import stopwordsiso
+
+    return stopwordsiso.stopwords(language)
+
+
+def stopped_tokens(found: Scan, lists: Sequence[pl.Series]) -> Array:
     """Whether each token is no word, or a stop word in a language of its own text.
 
     In a mixed corpus German's "war" and "die" are thus dropped from German texts only.
     """
-    listed = [
-        found.forms.is_in(pl.Series(words, dtype=pl.String).implode()).to_numpy() for words in lists
-    ]
+    listed = [found.forms.is_in(words.implode()).to_numpy() for words in lists]
     if len(listed) < 2:
         return np.logical_or.reduce([~found.is_word, *listed]).take(found.form)
     exclusive = np.sum(listed, axis=0) == 1
@@ -118,11 +125,11 @@ def stopped_tokens(found: Scan, lists: Sequence[Sequence[str]]) -> Array:
     return stopped
 
 
-def stems(words: list[str], languages: Sequence[str]) -> list[str]:
+def stems(words: pl.Series, languages: Sequence[str]) -> pl.Series:
     """Snowball stems. Of the languages in Latin script, only the first is used."""
-    latin = [code for code in languages if code not in _NOT_LATIN]
+    latin, listed = [code for code in languages if code not in _NOT_LATIN], words.to_list()
     for code in languages:
         name = NAMES.get(code, "").lower()
         if code not in latin[1:] and name in Stemmer.algorithms():
-            words = Stemmer.Stemmer(name, 0).stemWords(words)  # an instance is not thread-safe
-    return words
+            listed = Stemmer.Stemmer(name, 0).stemWords(listed)  # an instance is not thread-safe
+    return pl.Series(listed, dtype=pl.String)

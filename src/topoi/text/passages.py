@@ -9,7 +9,7 @@ from topoi.text.tokens import Scan
 _LINE, _SENTENCE, _PARAGRAPH = 1.1, 2.2, 3.3
 _STOPS = np.frombuffer(b".!?", np.uint8)
 _WIDE_STOPS = [int.from_bytes(mark.encode()) for mark in "。！？।…"]
-_OPENERS = "\"'([*_“‘«¿¡「『（"
+_OPENERS = [tuple(mark.encode()) for mark in "\"'([*_“‘«¿¡「『（"]
 
 
 def passage_starts(found: Scan, split_above: int, size: int) -> tuple[Array, Array, Array]:
@@ -32,10 +32,7 @@ def passage_starts(found: Scan, split_above: int, size: int) -> tuple[Array, Arr
         options = first[cuts, None] + moves
         worth = _break_worth(found, options.ravel()).reshape(options.shape)
         first[cuts] += moves[np.argmax(worth - np.abs(moves) / (reach + 1), axis=1)]
-        gaps = zip(
-            found.end[first[cuts] - 1].tolist(), found.start[first[cuts]].tolist(), strict=True
-        )
-        start[cuts] = [end - _opening_bytes(found.verbatim(begin, end)) for begin, end in gaps]
+        start[cuts] = _with_openers(found.data, found.start[first[cuts]])
     return rows, first, start
 
 
@@ -60,6 +57,10 @@ def _break_worth(found: Scan, tokens: Array) -> Array:
     return worth
 
 
-def _opening_bytes(gap: str) -> int:
-    """The length of the quotes and brackets at a gap's end, which belong to the next word."""
-    return len(gap[len(gap.rstrip(_OPENERS)) :].encode())
+def _with_openers(data: Array, starts: Array) -> Array:
+    """Move each start back over a quote or bracket, which belongs to the word that follows."""
+    moved = starts.copy()
+    for mark in _OPENERS:
+        before = data[starts[:, None] + np.arange(-len(mark), 0)]
+        moved[(before == mark).all(axis=1)] -= len(mark)
+    return moved

@@ -1,6 +1,7 @@
 """One block of texts through a recipe, as far as its content words. All pure functions."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,7 +48,7 @@ class Marked:
 class Sifted:
     """The content words of a block. Token `i` is spelled `forms[form[i]]`."""
 
-    forms: list[str]
+    forms: pl.Series
     form: Array
     joins: Array  # how each token is joined to the one before
     offsets: Array  # of each passage's tokens
@@ -92,7 +93,7 @@ def sift_in_place(rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Scan
     used = np.zeros(len(found.forms), bool)
     used[form] = True
     sifted = Sifted(
-        found.forms.filter(used).to_list(),
+        found.forms.filter(used),
         (np.cumsum(used, dtype=np.int32) - 1).take(form),
         joins,
         offsets,
@@ -104,9 +105,10 @@ def sift_in_place(rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Scan
     return sifted, found, kept, spans
 
 
-def terms_of(forms: list[str], recipe: Recipe) -> list[str]:
+def terms_of(forms: pl.Series | Sequence[str], recipe: Recipe) -> pl.Series:
     """What each spelling is matched as."""
-    return stems(forms, recipe.languages) if recipe.stem else forms
+    column = pl.Series(forms, dtype=pl.String)
+    return stems(column, recipe.languages) if recipe.stem else column
 
 
 def _with_recurring(spans: Spans, found: Scan, tokens: Array) -> Spans:

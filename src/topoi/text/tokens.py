@@ -24,7 +24,7 @@ _TOKEN = rf"[a-z]\+\+|[a-z]#|{_LETTERS}(?:['’\xad\u200c\u200d]{_LETTERS}|·l{_
 _CLITICS = (
     r"^(?:[cdjlmnst]|qu|un|jusqu|lorsqu|puisqu|quest|(?:a|da|de|ne|su|que)ll)'|'(?:s|d|m|ll|re|ve)$"
 )
-_WORD = rf"^(?:\p{{L}}.{{2,}}|\p{{L}}[^\d]|[\p{{Han}}\p{{Hangul}}])$"
+_WORD = r"^(?:\p{L}(?:[^0-9]|..)|[\p{Han}\p{Hangul}])"
 _KEPT_BYTES = (ascii_letters + digits + "'+#").encode()
 _FOLD = bytes(byte if byte in _KEPT_BYTES or byte > 127 else 0 for byte in range(256)).lower()
 _LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
@@ -139,7 +139,7 @@ def normalised(words: pl.Series) -> pl.Series:
 
 
 def number_strings(strings: pl.Series) -> tuple[pl.Series, Array]:
-    """The distinct strings, and the place among them of each string given."""
+    """The distinct strings in order, and the place among them of each string given."""
     numbers, examples = number_keys(strings.hash().to_numpy())
     return strings.gather(examples), numbers
 
@@ -187,15 +187,22 @@ def _split_pieces(
     plain_forms = np.zeros(len(pieces), np.intp)
     plain_forms[~is_odd] = numbers[:plain_count]
     if (sizes != 1).any():
-        repeats = np.ones(len(piece), np.intp)
-        repeats[at] = sizes
-        sources = np.repeat(np.arange(len(piece)), repeats)
-        piece, start, end = piece.take(sources), start.take(sources), end.take(sources)
+        unchanged = np.ones(len(piece), bool)
+        unchanged[at] = False
         at = positions_in(at + offsets_of(sizes - 1)[:-1], sizes)
+        places = np.ones(len(piece) - len(sizes) + len(at), bool)
+        places[at] = False
+        piece, start, end = (_moved(each, unchanged, places) for each in (piece, start, end))
     form = plain_forms.take(piece)
     form[at] = numbers[plain_count + tokens]
     start[at], end[at] = bases + first[tokens], bases + last[tokens]
     return forms, form, start, end
+
+
+def _moved(values: Array, sources: Array, places: Array) -> Array:
+    moved = np.zeros(len(places), values.dtype)
+    moved[places] = values[sources]
+    return moved
 
 
 def _inner_tokens(pieces: pl.Series) -> tuple[pl.Series, Array, Array]:
