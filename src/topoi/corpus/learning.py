@@ -12,10 +12,11 @@ from topoi.corpus.blocks import BLOCK_BYTES, Mapper, evenly, read_block
 from topoi.corpus.stream import Stream, gather
 from topoi.corpus.terms import Terms
 from topoi.progress import progress
-from topoi.text.languages import detect_languages
+from topoi.text.languages import detect_languages, stopped_tokens
 from topoi.text.phrases import learn_phrases
 from topoi.text.recipe import Recipe
 from topoi.text.recurrence import learn_boilerplate
+from topoi.text.recurring import Entries
 from topoi.text.sifting import Marked, Rules, Sifted, mark, sift
 from topoi.text.tokens import scan
 from topoi.texts import Texts
@@ -52,6 +53,7 @@ def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream
             lines, shingles = learn_boilerplate(
                 [m.lines for m in marked.values() if m.lines], mapper
             )
+            lines = _with_content(lines, recipe)
             recipe = replace(recipe, recurring_lines=lines, recurring_shingles=shingles)
 
         def sifted() -> Iterator[Sifted]:
@@ -61,6 +63,13 @@ def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream
                 yield block
 
         return gather(sifted()), recipe
+
+
+def _with_content(lines: Entries, recipe: Recipe) -> Entries:
+    """A line such as "Yes" or "12" is never modelled, so it is not shown as suppressed."""
+    found = scan(pl.Series([text for text, _ in lines], dtype=pl.String))
+    content = found.rows[~stopped_tokens(found, Rules(recipe).stop_words)]
+    return tuple(lines[row] for row in np.unique(content))
 
 
 def with_phrases(stream: Stream, terms: Terms, counted: Array, barred: Array, least: int) -> Terms:

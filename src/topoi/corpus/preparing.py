@@ -137,7 +137,8 @@ class _Vocabulary:
         spread, totals = usage.spread * ~barred, usage.totals * ~barred
         least = least or pruning.least_spread(spread, totals, passages)
         common = pruning.too_common(spread, totals, passages) & (not keep_common)
-        kept = np.flatnonzero((spread >= least) & ~common)
+        pieces = pruning.fragments(terms.names, spread, passages) & (not keep_common)
+        kept = np.flatnonzero((spread >= least) & ~common & ~pieces)
         if not len(kept):
             raise TopoiError(f"No word is in {least:,} documents or more. Lower min_documents.")
 
@@ -148,11 +149,12 @@ class _Vocabulary:
         self.names = tuple(terms.names.gather(kept).to_list())
         self.numbers = np.full(len(spread), UNKNOWN)
         self.numbers[kept] = np.arange(len(kept))
-        common_terms = tuple(terms.names.filter(common))
+        common_terms = tuple(terms.names.filter(common | pieces))
         self.recipe = replace(recipe, phrases=terms.phrases, common_terms=common_terms)
         reasons = {
-            f"word in fewer than {least} passages": (spread < least) & (totals > 0),
+            f"word in fewer than {least} passages": (spread < least) & (totals > 0) & ~pieces,
             "word in most passages": common,
+            "lone character or ending": pieces & ~common,
             "your stop word": barred,
         }
         self.notes: list[Note] = [

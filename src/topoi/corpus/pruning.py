@@ -1,6 +1,7 @@
 """Which terms are too rare or too common to tell topics apart."""
 
 import numpy as np
+import polars as pl
 
 from topoi.arrays import Array
 
@@ -26,8 +27,19 @@ def least_spread(spread: Array, totals: Array, passages: int) -> int:
     return least
 
 
+def fragments(terms: pl.Series, spread: Array, passages: int) -> Array:
+    """Whether each term is a lone Chinese character or a Japanese ending. Segmenting leaves many,
+    mostly particles and pieces of names; only a small corpus cannot do without them.
+    """
+    pieces = terms.str.contains(r"^(?:\p{Han}|\p{Hiragana}+)$").to_numpy()
+    return pieces & _is_large(spread, passages)
+
+
 def too_common(spread: Array, totals: Array, passages: int) -> Array:
     """Whether each term is in most passages. In a small corpus, such terms are its subjects."""
     common = spread > _COMMON_SHARE * passages
-    large = passages >= 200 and (spread >= 3).sum() >= 2000
-    return common & (large and totals[common].sum() <= 0.1 * totals.sum())
+    return common & (_is_large(spread, passages) and totals[common].sum() <= 0.1 * totals.sum())
+
+
+def _is_large(spread: Array, passages: int) -> bool:
+    return passages >= 200 and (spread >= 3).sum() >= 1500

@@ -54,7 +54,7 @@ use uses used using try tries tried trying thing things way ways able sure
 """
 _FILLERS = """
 yes yeah yep nope ok okay oh ah eh uh um hmm hi hello hey please pls thanks thank thx regards
-sincerely etc eg ie et viz pm fw fwd fyi btw imho
+sincerely etc eg ie et viz pm fw fwd fyi btw imho http https www
 """
 
 STOP_WORDS = frozenset(

@@ -25,7 +25,7 @@ class Recipe:
     recurring_lines: tuple[tuple[str, int], ...] = ()
     recurring_shingles: tuple[tuple[str, int], ...] = ()
     phrases: tuple[tuple[str, str], ...] = ()  # pairs of terms, strongest first
-    common_terms: tuple[str, ...] = ()  # pruned for being nearly everywhere
+    common_terms: tuple[str, ...] = ()  # pruned for saying too little, not for being rare
 
     def as_json(self) -> dict[str, Any]:
         """Plain lists, strings and numbers."""

@@ -14,13 +14,20 @@ import numpy as np
 
 from topoi.arrays import Array
 from topoi.text.keys import KeyIndex, run_starts, tally
-from topoi.text.recurring import NOBODY, SHINGLE, Hits, Lines, coverage, line_hits, shingle_hits
+from topoi.text.recurring import (
+    NOBODY,
+    SHINGLE,
+    Entries,
+    Hits,
+    Lines,
+    coverage,
+    line_hits,
+    shingle_hits,
+)
 
 MOST_ENTRIES = 50_000
 _PAGE_REPEATS = 10  # within the few documents that have it, as a page header does
 _WIDESPREAD = 0.1  # of the documents; rarer text may be a real message, so one copy is kept
-
-Entries = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +89,7 @@ def learn_boilerplate(
         for number, block in enumerate(blocks):
             here = hit[cuts[number] : cuts[number + 1]]
             spelled += block.spelled(start[here], size[here]) if len(here) else []
-        return tuple(pair for pair in zip(spelled, keepers, strict=True) if pair[0].strip("0 "))
+        return tuple(zip(spelled, keepers, strict=True))
 
     return (
         entries([each.lines for each in evidence], len(line_keys), True),

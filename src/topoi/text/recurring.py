@@ -6,7 +6,6 @@ are wrapped and wherever a scanner has misread a word.
 """
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,7 +21,7 @@ SHORTEST_PASSAGE = 14  # tokens; a shorter run must be most of its line, or it i
 LONGEST_LINE = 40
 NOBODY = -1
 
-Entries = Sequence[tuple[str, int]]
+Entries = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True, eq=False)

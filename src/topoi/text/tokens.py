@@ -4,6 +4,7 @@ Texts are cut at ASCII spaces and punctuation with array operations on their byt
 distinct pieces become strings, and only those that are not plain letters meet the Unicode rules.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_letters, digits
@@ -15,7 +16,7 @@ from topoi.arrays import Array, offsets_of, positions_in
 from topoi.errors import import_extra
 from topoi.text.keys import mixed, number_keys
 
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 LONGEST_WORD = 48
 
 _LETTERS = r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*"
@@ -29,6 +30,7 @@ _KEPT_BYTES = (ascii_letters + digits + "'+#").encode()
 _FOLD = bytes(byte if byte in _KEPT_BYTES or byte > 127 else 0 for byte in range(256)).lower()
 _LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _HASHED_BYTES = 40
+_INSIDE_KATAKANA = re.compile("\0(?<=[ァ-ヺー]\0)(?=[ァ-ヺー])")
 _MARK = "\x01"
 
 
@@ -209,7 +211,7 @@ def _inner_tokens(pieces: pl.Series) -> tuple[pl.Series, Array, Array]:
     """The tokens of some pieces, with their bytes in the pieces joined by line breaks."""
     first, last = match_spans(pieces, _TOKEN)
     tokens = pieces.str.extract_all(_TOKEN).explode().drop_nulls()
-    unspaced = (tokens.str.contains(UNSPACED) & (tokens.str.len_chars() > 1)).arg_true()
+    unspaced = (tokens.str.contains(_UNSPACED) & (tokens.str.len_chars() > 1)).arg_true()
     if not len(unspaced):
         return tokens, first, last
     parts = _segmented(tokens.gather(unspaced).to_list())
@@ -223,10 +225,6 @@ def _inner_tokens(pieces: pl.Series) -> tuple[pl.Series, Array, Array]:
 def _segmented(runs: list[str]) -> list[str]:
     """Each run of unspaced script, with line breaks between its words."""
     icu = import_extra("icu4py.breakers", "asian", "Finding words in Chinese, Japanese or Thai")
-    text = "\n".join(runs)
-    return (
-        "\0".join(icu.WordBreaker(text, "en"))
-        .replace("\0\n\0", _MARK)
-        .replace("\0", "\n")
-        .split(_MARK)
-    )
+    parts = "\0".join(icu.WordBreaker("\n".join(runs), "en"))
+    parts = _INSIDE_KATAKANA.sub("", parts)  # ICU shatters loanwords that it does not know
+    return [run.replace("\0", "\n") for run in parts.split("\0\n\0")]
