@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from topoi.errors import TopoiError
+from topoi.reading.cells import typed
 from topoi.reading.collection import Bags, Collection
 from topoi.reading.columns import as_strings, unused
 from topoi.reading.dating import with_dates
-from topoi.reading.job import Batch, Job, described
+from topoi.reading.job import TOP, Batch, Job, described
 from topoi.texts import Texts
 
 
@@ -41,10 +42,10 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
             f"{source} holds counted words among other documents. Name one bag-of-words file alone."
         )
     table = _stacked(tables)
-    if "folder" in table.columns and job.many:
-        table = table.with_columns(pl.col("folder").cast(pl.String).fill_null("."))
-    table = table.with_columns(_typed(table[name]) for name in untyped)
+    table = table.with_columns(typed(table[name]) for name in untyped)
     blank = [n for n in untyped if n.startswith("column_") and table[n].null_count() == len(table)]
+    if job.many and "folder" in table.columns and (as_strings(table["folder"]) == TOP).all():
+        blank.append("folder")
     table = table.select(column for column in table if column.name not in blank)
     date_column = None
     if job.options.need_text:
@@ -77,28 +78,6 @@ def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
     )
     stacked = pl.concat(even, how="diagonal_relaxed", rechunk=True)
     return stacked.with_columns(pl.col(pl.Null).cast(pl.String))
-
-
-def _typed(column: pl.Series) -> pl.Series:
-    """Numbers or booleans, where nothing is lost by it: 007 and 1.10 beside 1.1 stay strings."""
-    if column.dtype != pl.String:
-        return column
-    column = column.set(column.str.contains(r"^\s*$").fill_null(False), None)
-    cells = column.str.strip_chars()
-    if cells.null_count() == len(cells):
-        return column
-    if cells.str.contains(r"^(0|-?[1-9][0-9]{0,17})$").all():
-        return cells.cast(pl.Int64)
-    if cells.str.contains(r"^(?i:true|false)$").all():
-        return cells.str.to_lowercase() == "true"
-    # 1,234 may be a thousand or a fraction; any other number of decimals settles it.
-    if not cells.str.contains(r"^[^,]*(,[0-9]{3})?$").all() and not cells.str.contains(r"\.").any():
-        cells = cells.str.replace(",", ".", literal=True)
-    if cells.str.contains(r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$").all():
-        numbers = cells.cast(pl.Float64)
-        if numbers.n_unique() == cells.n_unique():
-            return numbers
-    return column
 
 
 def _with_distinct_ids(table: pl.DataFrame, job: Job) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -8,6 +9,7 @@ from topoi.reading.files import File
 from topoi.reading.job import BATCH_BYTES, Job, Unreadable
 
 LONGEST_LINE = 512 << 20
+FENCE = re.compile(r"```\w*")  # around a table that was pasted from a chat or a Markdown page
 
 
 def encoding_of(data: bytes, name: str, job: Job, final: bool = True) -> str:

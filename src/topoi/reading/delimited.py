@@ -1,30 +1,20 @@
-"""CSV and its kin, with any separator."""
+"""CSV and its kin. Polars reads the rows for as long as they are regular, and Python the rest."""
 
-import csv
 import re
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Iterator
 from itertools import chain, islice
 
 import polars as pl
 
 from topoi.reading.columns import batches_of, unused
-from topoi.reading.decoding import LONGEST_LINE, line_blocks, lines_of
+from topoi.reading.decoding import FENCE, line_blocks, lines_of
+from topoi.reading.dialects import Dialect, Row, rows_of, sniff
 from topoi.reading.files import File
-from topoi.reading.grids import HEAD_ROWS, filled, find_header, without_empty_rows
-from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job, Unreadable
+from topoi.reading.grids import EMPTY_ROW, HEAD_ROWS, filled, find_header, without_empty_rows
+from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job
 
-SEPARATORS = ",\t;|"
-NO_SEPARATOR = "\x1f"  # for a file of one column, whose commas are prose
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    quote: str = '"'
-    escape: str | None = None
-    padded: bool = False  # whether a space follows each separator
+HEAD_BYTES = 256 << 10
+MOST_QUICK_COLUMNS = 300  # the pattern that checks rows grows with their width
 
 
 def read_delimited(file: File, job: Job) -> Iterator[Batch]:
@@ -35,136 +25,132 @@ def delimited_frames(
     file: File, job: Job, dialect: Dialect | None = None
 ) -> Iterator[pl.DataFrame]:
     """The table in blocks, every cell a string."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    lines = lines_of(line_blocks(file, job))
-    head = list(islice(lines, 5 * HEAD_ROWS))
-    if head and (stated := re.fullmatch(r'"?sep=([^"\w])"?\W*', head[0], re.IGNORECASE)):
-        head[0], dialect = "", Dialect(stated[1])
-    dialect = dialect or _sniff(head, "\t" if file.suffix in ("tsv", "tab") else ",")
-    rows = _rows(chain(head, lines), dialect)
-    first = list(islice(rows, HEAD_ROWS))
-    names, start = find_header([row for _, row in first], file.name, job)
-    header = first[start - 1][1] if start else None
+    blocks = line_blocks(file, job)
+    first = next(blocks, b"")
+    if stated := re.match(rb'(?i)"?sep=([\t!#-/:-@|~^])"?[,;\t ]*(?=\n)', first):
+        first, dialect = first[stated.end() :], Dialect(stated[1].decode())
+    cut = first.find(b"\n", HEAD_BYTES) + 1 or len(first)
+    head = list(islice(lines_of([first[:cut]]), 5 * HEAD_ROWS))
+    dialect = dialect or sniff(head, "\t" if file.suffix in ("tsv", "tab") else ",")
+    seen = [first[:cut], first[cut:]]
+    top = list(islice(rows_of(lines_of(_looked_at(seen, blocks)), dialect), HEAD_ROWS))
+    names, start = find_header([_unfenced(row.cells) for row in top], file.name, job)
+    if start >= len(top):
+        return
+    header = top[start - 1].cells if start and names[0] != "column_1" else None
+    widths = {len(row.cells) for row in top[start:] if row.cells}
+    if (
+        header
+        and widths == {len(names) + 1}
+        and head[0].startswith('"')
+        and top[start].cells[-1:] != [""]
+    ):
+        names.insert(0, unused("row", names))  # R gives its row names no heading
+    line, blocks = top[start].line, _without_lines(chain(seen, blocks), top[start].line - 1)
+    for frame in _frames(blocks, line, names, dialect, file, job):
+        if header and len(header) == len(names) > 1:
+            same = (pl.nth(place) == cell for place, cell in enumerate(header))
+            if repeats := frame.filter(is_header := pl.all_horizontal(same)).height:
+                job.note("input", "repeated header left out", file.name, repeats)
+                frame = frame.filter(~is_header)
+        yield frame if len(names) == 1 else without_empty_rows(frame, file.name, job)
+
+
+def _looked_at(seen: list[bytes], blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """The blocks in `seen` and then the others, which join `seen` so as to be read again."""
+    yield from seen
+    for block in blocks:
+        seen.append(block)
+        yield block
+
+
+def _unfenced(cells: list[str]) -> list[str]:
+    return [] if len(cells) == 1 and FENCE.fullmatch(cells[0]) else cells
+
+
+def _without_lines(blocks: Iterable[bytes], count: int) -> Iterator[bytes]:
+    for block in blocks:
+        if count:
+            *dropped, block = block.split(b"\n", count)
+            count -= len(dropped)
+        yield block
+
+
+def _frames(
+    blocks: Iterator[bytes], line: int, names: list[str], dialect: Dialect, file: File, job: Job
+) -> Iterator[pl.DataFrame]:
+    rest = b""
+    if dialect == Dialect(dialect.separator) and 1 < len(names) <= MOST_QUICK_COLUMNS:
+        rest, line = yield from _regular_frames(blocks, line, names, dialect.separator)
+    rows = rows_of(lines_of(chain([rest], blocks)), dialect, line)
     held: list[list[str]] = []
     size = 0
-    for line, row in chain(first[start:], rows):
-        if row == header and len(row) > 1:
-            job.note("input", "repeated header left out", file.name)
-            continue
-        if len(row) != len(names):
-            row = _fitted(row, names, held, dialect, f"{file.name}, line {line:,}", job)
-        held.append(row)
-        size += sum(map(len, row))
-        if size > BATCH_BYTES or len(held) >= BATCH_ROWS:
-            yield _frame(held, names, file, job)
+    for cells in chain(_mended(rows, names, dialect, file, job), [None]):
+        if cells is not None:
+            held.append(cells)
+            size += sum(map(len, cells))
+        if held and (cells is None or size > BATCH_BYTES or len(held) >= BATCH_ROWS):
+            columns = zip(names, zip(*held, strict=True), strict=True)
+            yield pl.DataFrame({name: pl.Series(c, dtype=pl.String) for name, c in columns})
             held, size = [], 0
-    if held and names:
-        yield _frame(held, names, file, job)
 
 
-def _frame(rows: list[list[str]], names: list[str], file: File, job: Job) -> pl.DataFrame:
-    columns = zip(names, zip(*rows, strict=True), strict=True)
-    frame = pl.DataFrame({name: pl.Series(cells, dtype=pl.String) for name, cells in columns})
-    return without_empty_rows(frame, file.name, job)
+def _regular_frames(
+    blocks: Iterator[bytes], line: int, names: list[str], separator: str
+) -> Generator[pl.DataFrame, None, tuple[bytes, int]]:
+    """Rows that follow RFC 4180 to the letter. Returns the bytes left over, and their line.
+
+    A pattern checks them first, because Polars merges the rows between two stray quotes.
+    """
+    mark = f"\\x{ord(separator):02x}"
+    inside = r'(?:[^"\t]|"")*' if separator == "\t" else r'(?:[^"]|"")*'
+    cell = f'(?:"{inside}"|[^"\\n{mark}]*)'
+    whole_rows = rf"\A(?:(?:{cell}{mark}){{{len(names) - 1}}}{cell}\n|\n)*"
+    open_row = rf'\A(?:(?:{cell}{mark})*"{inside})?\z'
+    rest = b""
+    for block in blocks:
+        block = rest + block
+        left = pl.Series([block]).cast(pl.String).str.replace(whole_rows, "")
+        rest = left.item().encode()
+        if regular := block[: len(block) - len(rest)]:
+            # A first line of our own, so that the data is never taken for a compressor's mark.
+            heading = separator.join(f'"{place}"' for place in range(len(names))).encode()
+            frame = pl.read_csv(heading + b"\n" + regular, separator=separator, infer_schema=False)
+            frame.columns = names
+            yield frame.fill_null("")
+            line += regular.count(b"\n")
+        if len(rest) > BATCH_BYTES or not left.str.contains(open_row).item():
+            break
+    return rest, line
 
 
-def _fitted(
-    row: list[str],
-    names: list[str],
-    before: list[list[str]],
-    dialect: Dialect,
-    where: str,
-    job: Job,
-) -> list[str]:
-    """A row of the header's width. Surplus cells come from a separator within unquoted prose."""
-    surplus = len(row) - len(names)
-    if surplus < 0:
-        if filled(row):
-            job.note("input", "row with too few cells, padded", where)
-        return row + [""] * -surplus
-    if not filled(row[len(names) :]):
-        return row[: len(names)]
-    sample = before[:50] or [row[: len(names)]]
-    prose = max(range(len(names)), key=lambda place: sum(r[place].count(" ") for r in sample))
-    job.note("guess", f"row with too many cells, rejoined in {names[prose]!r}", where)
-    joined = (dialect.separator + " " * dialect.padded).join(row[prose : prose + surplus + 1])
-    return [*row[:prose], joined, *row[prose + surplus + 1 :]]
-
-
-def _rows(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
-    """Each row and its line. A quote that is not properly closed is an ordinary character."""
-    source, again, taken = iter(lines), deque[str](), list[str]()
-    number, reread = 1, 0
-
-    def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(source, None)) is not None:
-            taken.append(line)
-            yield line + "\n"
-
-    while True:
-        try:
-            for row in _reader(feed(), dialect):
-                yield number, row
-                number += len(taken)
-                taken.clear()
-            return
-        except csv.Error:
-            reread += len(taken) - 1
-            if reread > 100_000 + 20 * number:
-                raise Unreadable(
-                    f"the quotation mark on line {number:,} is never closed. Close or remove it"
-                ) from None
-            yield number, _split_loosely(taken[0], dialect)
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()
-            number += 1
-
-
-def _reader(lines: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
-    return csv.reader(
-        lines,
-        delimiter=dialect.separator,
-        quotechar=dialect.quote,
-        escapechar=dialect.escape,
-        skipinitialspace=dialect.padded,
-        strict=True,
-    )
-
-
-def _split_loosely(line: str, dialect: Dialect) -> list[str]:
-    """Cells of a line whose inner quotes were not doubled."""
-    cells, separator, quote, position = [], dialect.separator, dialect.quote, 0
-    line += separator
-    closable = line.rfind(quote + separator)
-    while position < len(line):
-        if line[position] == quote and position < closable and separator != "\t":
-            end = line.index(quote + separator, position + 1)
-            cells.append(line[position + 1 : end].replace(quote * 2, quote))
-            position = end + 2
-        else:
-            end = line.index(separator, position)
-            cells.append(line[position:end])
-            position = end + 1
-    return cells
-
-
-def _sniff(lines: list[str], usual: str) -> Dialect:
-    """The separator under which the most rows have one width, that of a row near the top."""
-
-    def score(separator: str) -> tuple[float, int, bool]:
-        rows = [
-            row for _, row in islice(_rows(lines, Dialect(separator)), HEAD_ROWS) if filled(row)
-        ]
-        widths = Counter(map(len, rows))
-        top = [len(row) for row in rows[:20] if len(row) > 1]
-        if not top:
-            return 0, 0, False
-        width = max(top, key=lambda width: widths[width])
-        first = next(row for row in rows if len(row) > 1)
-        prose = len(rows[0]) == 1 and any(cell.startswith(" ") for cell in first[1:])
-        share = sum(n if w == width else n / 2 for w, n in widths.items() if w > 1) / len(rows)
-        return share * (0.3 if prose else 1), width, separator == usual
-
-    scores = {separator: score(separator) for separator in SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    return Dialect(best if scores[best][0] > 0.35 else NO_SEPARATOR)
+def _mended(
+    rows: Iterable[Row], names: list[str], dialect: Dialect, file: File, job: Job
+) -> Iterator[list[str]]:
+    """Rows of the header's width. Surplus cells come from a separator within unquoted prose."""
+    width, spaces, seen, blank = len(names), [0] * len(names), 0, 0
+    faults: dict[str, list[int]] = {}
+    for line, cells, loose in rows:
+        if loose:
+            faults.setdefault("stray quotation marks taken as text", []).append(line)
+        if not _unfenced(cells):
+            blank += 1
+            continue
+        surplus = len(cells) - width
+        if seen < 50 and surplus >= 0:
+            spaces = [count + cell.count(" ") for count, cell in zip(spaces, cells, strict=False)]
+            seen += 1
+        if surplus < 0 and filled(cells):
+            faults.setdefault("rows with too few cells padded", []).append(line)
+        if surplus > 0 and filled(cells[width:]):
+            prose = max(reversed(range(width)), key=spaces.__getitem__)
+            what = f"rows with too many cells rejoined in {names[prose]!r}"
+            faults.setdefault(what, []).append(line)
+            span = slice(prose, prose + surplus + 1)
+            cells[span] = [(dialect.separator + " " * dialect.padded).join(cells[span])]
+        yield (cells + [""] * width)[:width] if surplus else cells
+    if blank:
+        job.note("input", EMPTY_ROW, file.name, blank)
+    for what, lines in faults.items():
+        shown = ", ".join(map(str, lines[:10])) + ", ..." * (len(lines) > 10)
+        job.note("guess", what, f"{file.name}, line {shown}", len(lines))

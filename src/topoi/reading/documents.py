@@ -24,6 +24,7 @@ _BREAKS = {
     **dict.fromkeys(["td", "th", "button"], " "),
 }  # fmt: skip
 _WORD_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_UNSPACED = "[\u3001-\u30ff\u3400-\u9fff]"
 _PDFIUM = Lock()  # the library is not thread-safe
 
 
@@ -142,4 +143,6 @@ def parse_pdf(data: bytes, name: str, job: Job) -> Document:
     if blank:
         job.note("input", "PDF page with no text", name, blank)
     # PDFium marks the hyphen of a word broken over two lines, and has already joined the lines.
-    return Document(re.sub("[\x02\ufffe]", "", line_feeds("\f".join(pages))), {})
+    text = re.sub("[\x02\ufffe]", "", line_feeds("\f".join(pages)))
+    # It also takes the gaps in justified Chinese and Japanese for spaces.
+    return Document(re.sub(f" (?<={_UNSPACED} )(?={_UNSPACED})", "", text), {})

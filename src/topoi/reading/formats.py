@@ -18,6 +18,7 @@ DOCUMENTS = {
     "docx": "documents.parse_docx",
     "pdf": "documents.parse_pdf",
     "eml": "mail.parse_message",
+    "record": "jsons.parse_record",  # one of many JSON files that hold a document each
 }
 TABLES = {
     "csv": "delimited.read_delimited",
@@ -35,7 +36,7 @@ TABLES = {
     "uci": "bags.read_uci",
     "mm": "bags.read_matrix_market",
 }
-FORMATS = (*DOCUMENTS, "mbox", *TABLES)
+FORMATS = tuple(name for name in (*DOCUMENTS, "mbox", *TABLES) if name != "record")
 
 _SUFFIXES = {
     **{name: name for name in (*FORMATS, "zip") if name not in ("mallet", "meta", "mm", "lines")},
@@ -67,13 +68,13 @@ _SIGNS = {
     "docx": rb"(?s)PK\x03\x04(?=.*word/)(?=.*\[Content_Types\])",
     "zip": rb"PK\x03\x04",
     "mm": rb"(?i)%%MatrixMarket",
-    "mbox": rb"From .*\r?\n[A-Z][\w-]+: ",
+    "mbox": rb"From .*\n[A-Z][\w-]+: ",
     "eml": rb"(?i)(?=(?:.+\n)*From: )(?=(?:.+\n)*(?:Subject|Date|To):)[\w-]+: .*\n(?:[\w-]+:|\s)",
     "html": rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)",
     "json": rb'\s*(?:\{\s*"|\[\s*[{"])',
     "ldac": rb"(?:0\s*\n)*\d+(?:[ \t]+\d+:[\d.]+)+(?:\s*\n|[ \t\d:]*\Z)",
     "uci": rb"(?:\d+\s*\n){3}\d+ \d+ \d+",
-    "concordance": rb"[^\n]*\xfe(?:\x14|\xc2?\xb6)",
+    "concordance": rb"(?:\xfe|\xc3\xbe).*(?:\x14|\xb6)|[ -~]+\x14[ -~]",
 }
 
 
@@ -109,6 +110,7 @@ def format_of(file: File, job: Job, piped: bool = False) -> str:
     bare = re.sub(rb"\A(\xef\xbb\xbf|\xff\xfe|\xfe\xff)", b"", head)
     if len(head) - len(bare) == 2:  # UTF-16: the signs are all in ASCII or Latin-1
         bare = bare.replace(b"\0", b"")
+    bare = re.sub(rb"\r\n?", b"\n", bare)
     found = next((name for name, sign in _SIGNS.items() if re.match(sign, bare)), None)
     if found and not (kind and found == "eml"):
         return found

@@ -7,8 +7,17 @@ from typing import Any
 import polars as pl
 
 from topoi.errors import TopoiError
-from topoi.reading.columns import as_strings, batches_of, cell_text, series_of, unused
+from topoi.reading.columns import (
+    ID_NAMES,
+    as_strings,
+    batches_of,
+    cell_text,
+    plain,
+    series_of,
+    unused,
+)
 from topoi.reading.job import BATCH_ROWS, Batch, Job
+from topoi.reading.jsons import frame_of
 
 
 def read_object(source: Any, job: Job) -> Iterator[Batch]:
@@ -41,8 +50,6 @@ def _read_texts(texts: Iterable[Any], ids: pl.Series | None, job: Job) -> Iterat
     remaining, start = iter(texts), 0
     while cells := list(islice(remaining, BATCH_ROWS)):
         if all(isinstance(cell, dict) for cell in cells):
-            from topoi.reading.jsons import frame_of
-
             yield from batches_of([frame_of([*cells, *remaining])], job)
             return
         try:
@@ -74,10 +81,12 @@ def _from_pandas(table: Any, job: Job) -> pl.DataFrame:
     index = _pandas_index(table)
     if index is None:
         return pl.DataFrame(columns)
-    has_id = job.options.id or any(name.casefold() == "id" for name in columns)
+    has_id = job.options.id or any(plain(name) in ID_NAMES for name in columns)
     label = table.index.name
     if job.options.id is not None and str(label) == job.options.id:
         return pl.DataFrame({job.options.id: index, **columns})
+    if has_id and label is None and index.dtype.is_integer():  # left over from a filter
+        return pl.DataFrame(columns)
     if has_id or index.dtype.is_temporal():  # then the index is one more column
         usual = "date" if index.dtype.is_temporal() else "index"
         return pl.DataFrame({**columns, unused(str(label or usual), columns): index})

@@ -11,6 +11,12 @@ from topoi.reading.job import Job
 
 HEAD_ROWS = 200  # the header is looked for with this many rows in view
 MOST_TITLE_ROWS = 20
+EMPTY_ROW = "empty row left out"
+# What people call the only column of a table, besides the usual names for text.
+_LONE_NAMES = (
+    "abstract", "answer", "comment", "description", "document", "feedback", "message", "response",
+    "review", "tweet",
+)  # fmt: skip
 _VALUE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 
 Row = Sequence[str | None]
@@ -30,6 +36,8 @@ def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], in
     known = asked | {*TEXT_NAMES, *ID_NAMES}
     widths = Counter(len(filled(rows[number])) for number in numbers)
     usual = max(widths, key=lambda width: (widths[width], width))
+    if max(widths) == 1:
+        known |= {name + ending for name in _LONE_NAMES for ending in ("", "s")}
 
     def is_known(number: int) -> bool:
         cells = filled(rows[number])
@@ -57,8 +65,14 @@ def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], in
 def _are_titles(above: Sequence[Row], header: Row) -> bool:
     width = len(filled(header))
     if width == 1:
-        return len(above) <= 4 and plain(filled(header)[0]) == "text"
-    return all(len(cells) < width or cells[0].endswith(":") for cells in map(filled, above))
+        # With one column, a title is told from a document by a gap or a "#".
+        return all(cells[0].startswith("#") for cells in map(filled, above) if cells) or (
+            len(above) <= 6 and (not filled(above[-1]) or plain(filled(header)[0]) == "text")
+        )
+    return all(
+        len(cells) < width or cells[0].endswith(":") or cells[0].startswith("#")
+        for cells in map(filled, above)
+    )
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
@@ -89,5 +103,5 @@ def _is_code(cell: str, column: list[str]) -> bool:
 def without_empty_rows(frame: pl.DataFrame, name: str, job: Job) -> pl.DataFrame:
     kept = frame.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
     if kept.height < frame.height:
-        job.note("input", "empty row left out", name, frame.height - kept.height)
+        job.note("input", EMPTY_ROW, name, frame.height - kept.height)
     return kept

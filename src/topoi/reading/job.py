@@ -2,7 +2,7 @@
 
 import codecs
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from topoi.reading.collection import Bags
 
 BATCH_BYTES = 8 << 20
 BATCH_ROWS = 20_000
+TOP = "."  # the folder of a file that is in no subfolder
 MOST_LOGGED = 8  # of each kind of note; the others are only recorded
 
 
@@ -73,9 +74,9 @@ class Job:
 
 def described(note: Note) -> str:
     if note.kind == "skipped":
-        times = f" ({note.count:,} times)" if note.count > 1 else ""
-        return f"Skipped {note.example}: {note.what}{times}"
-    return f"{note.what[:1].upper()}{note.what[1:]}: {note.example}"
+        return f"Skipped {note.example}: {note.what}"
+    times = f" ({note.count:,} times)" if note.count > 1 and "column" not in note.what else ""
+    return f"{note.what[:1].upper()}{note.what[1:]}: {note.example}{times}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +103,7 @@ class Document(NamedTuple):
     """A parsed piece."""
 
     text: str
-    fields: dict[str, str | None]
+    fields: dict[str, Any]  # its columns; an "id" takes the place of the file's name
 
 
 class Unreadable(TopoiError):

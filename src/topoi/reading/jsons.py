@@ -1,21 +1,37 @@
 """JSON and JSON Lines."""
 
 import json
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 import polars as pl
 
-from topoi.reading.columns import batches_of, cell_text, listed, matching, series_of
-from topoi.reading.decoding import decoded, line_blocks
+from topoi.reading.columns import (
+    ID_NAMES,
+    TEXT_NAMES,
+    batches_of,
+    cell_text,
+    listed,
+    matching,
+    plain,
+    series_of,
+)
+from topoi.reading.decoding import FENCE, decoded, line_blocks
 from topoi.reading.files import File
-from topoi.reading.job import Batch, Job, Unreadable
+from topoi.reading.job import Batch, Document, Job, Unreadable
 
 DEEPEST_COLUMN = 4  # objects within objects become columns such as "user.name", to this depth
+MOST_COLUMNS = 2000
+LARGEST_RECORD = 1 << 20  # a larger file is read as a table of one row
+_REMARK = re.compile(rf"^[ \t]*(//.*|#.*|{FENCE.pattern}\s*?)$", re.MULTILINE)
 
 
 def read_json_lines(file: File, job: Job) -> Iterator[Batch]:
+    if re.match(rb"\s*(\[\s*([{\r\n]|$)|\{[ \t]*[\r\n])", file.head().removeprefix(BOM_UTF8)):
+        return _read_whole(file, job)
     return batches_of(_frames(file, job), job)
 
 
@@ -29,7 +45,7 @@ def _frames(file: File, job: Job) -> Iterator[pl.DataFrame]:
 
 def _parse_quickly(block: bytes) -> pl.DataFrame | None:
     """The block by Polars, unless it is irregular enough for Polars to alter or refuse it."""
-    if not block.startswith(b"{"):
+    if not re.match(rb"\s*\{", block):
         return None
     try:
         frame = pl.read_ndjson(block, infer_schema_length=None)
@@ -42,7 +58,9 @@ def _parse_quickly(block: bytes) -> pl.DataFrame | None:
 
 def _records(block: bytes, first_line: int, file: File, job: Job) -> Iterator[Any]:
     for number, line in enumerate(block.decode().split("\n"), first_line):
-        if line.strip():
+        if _REMARK.match(line):
+            job.note("input", "comment left out", f"{file.name}, line {number:,}")
+        elif line.strip():
             try:
                 yield json.loads(line.lstrip("\ufeff"), strict=False)
             except (ValueError, RecursionError) as error:
@@ -56,7 +74,13 @@ def read_json(file: File, job: Job) -> Iterator[Batch]:
     head = file.head(1 << 20).splitlines()
     if len(head) > 2 and all(line[:1] + line[-1:] == b"{}" for line in head[:2]):
         return read_json_lines(file, job)
-    text, decoder, values, position = decoded(file.read(), file.name, job).strip(), _DECODER, [], 0
+    return _read_whole(file, job)
+
+
+def _read_whole(file: File, job: Job) -> Iterator[Batch]:
+    # No line of JSON starts as a remark does, since a string cannot span lines.
+    text = _REMARK.sub("", decoded(file.read(), file.name, job)).rstrip()
+    decoder, values, position = json.JSONDecoder(strict=False), [], len(text) - len(text.lstrip())
     try:
         while position < len(text):  # tools often write several values one after another
             value, position = decoder.raw_decode(text, position)
@@ -69,7 +93,38 @@ def read_json(file: File, job: Job) -> Iterator[Batch]:
     return batches_of([frame_of(records)], job)
 
 
-_DECODER = json.JSONDecoder(strict=False)
+def is_record(data: bytes, job: Job) -> bool:
+    """Whether a file is one object with a text in it, so that no table need be made of it."""
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return False
+    if not isinstance(value, dict) or job.options.table or not job.options.need_text:
+        return False
+    text, id = _keys(fields := dict(_cells(value)), job)
+    return isinstance(fields.get(text or ""), str) and bool(id or not job.options.id)
+
+
+def parse_record(data: bytes, name: str, job: Job) -> Document:
+    fields = dict(_cells(json.loads(data)))
+    text, id = _keys(fields, job)
+    if not job.options.text:
+        job.note("guess", "text column (--text)", str(text))
+    others = {
+        f"original_{key}" if key in ("id", "text") else str(cell_text(key)): value
+        for key, value in fields.items()
+        if key not in (text, id)
+    }
+    return Document(fields[str(text)], others | {"id": cell_text(fields[id]) if id else None})
+
+
+def _keys(fields: dict[str, Any], job: Job) -> tuple[str | None, str | None]:
+    spellings = {plain(key): key for key in fields}
+
+    def find(asked: str | None, usual: tuple[str, ...]) -> str | None:
+        return next(filter(None, map(spellings.get, [plain(asked)] if asked else usual)), None)
+
+    return find(job.options.text, TEXT_NAMES), find(job.options.id, ID_NAMES)
 
 
 def _records_in(value: Any, job: Job) -> list[Any]:
@@ -119,9 +174,6 @@ def frame_of(records: list[Any]) -> pl.DataFrame:
     return pl.DataFrame(
         {str(cell_text(name)): series_of("", [row.get(name) for row in rows]) for name in names}
     )
-
-
-MOST_COLUMNS = 2000
 
 
 def _cells(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:

@@ -17,8 +17,17 @@ def _line_columns(file: File, job: Job) -> Iterator[pl.Series]:
 
 
 def read_lines(file: File, job: Job) -> Iterator[Batch]:
-    """A blank line is an empty document, so that ids stay line numbers."""
-    return (Batch(lines, None, pl.DataFrame()) for lines in _line_columns(file, job))
+    """A blank line before the last text is an empty document, so that ids stay line numbers."""
+    held = pl.Series(dtype=pl.String)
+    for block in _line_columns(file, job):
+        lines = pl.concat([held, block])
+        filled = lines.str.contains(r"\S").arg_true()
+        end = filled[-1] + 1 if len(filled) else 0
+        if end:
+            yield Batch(lines[:end], None, pl.DataFrame())
+        held = lines[end:]
+    if len(held):
+        job.note("input", "blank line at the end left out", file.name, len(held))
 
 
 def read_mallet(file: File, job: Job) -> Iterator[Batch]:

@@ -8,7 +8,8 @@ import polars as pl
 
 from topoi.reading.columns import batches_of, matching, plain, unused
 from topoi.reading.decoding import decoded
-from topoi.reading.delimited import Dialect, delimited_frames
+from topoi.reading.delimited import delimited_frames
+from topoi.reading.dialects import Dialect
 from topoi.reading.files import File
 from topoi.reading.job import Batch, Job, Unreadable
 from topoi.reading.walking import Neighbours

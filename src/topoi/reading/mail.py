@@ -29,6 +29,7 @@ def split_mailbox(file: File, job: Job) -> Iterator[Piece]:
     """Bytes are not decoded here, because each message has an encoding of its own."""
     held, count = b"\n", 0
     for block in chain(file.blocks(), [b"\nFrom -\nFrom: "]):
+        block = block if b"\n" in block else block.replace(b"\r", b"\n")
         *messages, held = _ENVELOPE.split(held + block.removeprefix(b"\xef\xbb\xbf"))
         if len(held) > LONGEST_LINE:
             raise Unreadable(f"it has a message past the limit of {LONGEST_LINE >> 20} MB")
@@ -53,7 +54,7 @@ def parse_message(data: bytes, name: str, job: Job) -> Document:
     with suppress(ValueError, TypeError, OverflowError):
         fields["date"] = parsedate_to_datetime(fields["date"] or "").isoformat(" ")
     fields["attachments"] = ", ".join(attachments) or None
-    text = "\n\n".join(line_feeds(part).strip("\n") for part in parts if part.strip())
+    text = "\n\n".join(line_feeds(part).lstrip("\n").rstrip() for part in parts if part.strip())
     return Document(text, fields)
 
 

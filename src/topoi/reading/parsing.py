@@ -10,11 +10,12 @@ from typing import Any
 import polars as pl
 
 from topoi.notes import Note
-from topoi.reading.columns import cell_text
+from topoi.reading.columns import cell_text, series_of
 from topoi.reading.formats import reader_of
 from topoi.reading.job import (
     BATCH_BYTES,
     BATCH_ROWS,
+    TOP,
     Batch,
     Document,
     Job,
@@ -72,14 +73,16 @@ def _batch(pieces: list[Piece], outcomes: list[Outcome], job: Job) -> Iterator[B
             continue
         if piece.mailbox and job.many:
             document.fields["file"] = piece.mailbox
-        if "/" in piece.name:
-            document.fields["folder"] = piece.name.rpartition("/")[0]
+        if job.many:
+            document.fields.setdefault("folder", piece.name.rpartition("/")[0] or TOP)
         texts.append(document.text)
-        ids.append(piece.name)
+        ids.append(document.fields.pop("id", None) or piece.name)
         rows.append(document.fields)
     if texts:
         names = dict.fromkeys(chain.from_iterable(rows))
-        columns = pl.DataFrame([_strings([row.get(n) for row in rows]).alias(n) for n in names])
+        columns = pl.DataFrame(
+            {name: series_of("", [row.get(name) for row in rows]) for name in names}
+        )
         unnamed = not job.many and pieces[0].mailbox
         yield Batch(_strings(texts), None if unnamed else _strings(ids), columns)
 
@@ -104,7 +107,11 @@ def parse_all(pieces: list[Piece], options: Options) -> list[Outcome]:
             )
         except Unreadable as error:
             result = str(error)
-        if isinstance(result, Document) and not result.text.strip() and piece.kind != "eml":
+        if (
+            isinstance(result, Document)
+            and not result.text.strip()
+            and piece.kind not in ("eml", "record")
+        ):
             result = "it is empty of text"
         outcomes.append((result, job.notes))
     return outcomes

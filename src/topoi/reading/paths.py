@@ -14,7 +14,8 @@ from topoi.progress import Report, progress
 from topoi.reading.columns import unused
 from topoi.reading.files import File, failing_as, spooled
 from topoi.reading.formats import DOCUMENTS, format_of, may_have_companions, reader_of
-from topoi.reading.job import BATCH_BYTES, Batch, Job, Piece, Unreadable
+from topoi.reading.job import BATCH_BYTES, TOP, Batch, Job, Piece, Unreadable
+from topoi.reading.jsons import LARGEST_RECORD, is_record
 from topoi.reading.parsing import parsed
 from topoi.reading.walking import files_in_archive, files_in_folder, opened_archive, printable
 
@@ -114,6 +115,8 @@ def _contents(file: File, job: Job, piped: bool = False) -> Iterator[Piece | Bat
         yield Piece(file.name, kind, file.read())
     elif not file.head(1):
         raise Unreadable("it is empty")
+    elif kind == "json" and job.many and is_record(head := file.head(LARGEST_RECORD), job):
+        yield Piece(file.name, "record", head)
     elif kind == "zip":
         prefix, job.many = f"{file.name}/" if job.many else "", True
         with opened_archive(file) as archive:
@@ -140,8 +143,8 @@ def _among_others(batches: Iterable[Batch], file: File) -> Iterator[Batch]:
         if ids is None:
             ids = f"{file.name}#" + pl.int_range(rows - count, rows, eager=True).cast(pl.String)
         columns = batch.columns.get_columns()
-        for name, value in (("file", file.name), ("folder", file.name.rpartition("/")[0])):
-            if value:
+        for name, value in (("file", file.name), ("folder", file.name.rpartition("/")[0] or TOP)):
+            if value != TOP or name not in batch.columns:
                 name = unused(name, batch.columns.columns)
                 columns.append(pl.repeat(value, count, eager=True).alias(name))
         yield Batch(batch.texts, ids, pl.DataFrame(columns), batch.typed)

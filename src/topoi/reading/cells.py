@@ -1,0 +1,45 @@
+"""Giving a type to a column whose cells all came as strings."""
+
+import polars as pl
+
+_MISSING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"]
+_DECIMAL = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$"
+
+
+def typed(column: pl.Series) -> pl.Series:
+    """Numbers or booleans, where nothing is lost by it: 007, and 1.10 beside 1.1, stay strings."""
+    if column.dtype != pl.String:
+        return column
+    column = column.str.strip_chars().replace("", None)
+    # "NA" is a gap among numbers; among words it is Namibia.
+    cells = column.replace(_MISSING, None)
+    values = cells.drop_nulls()
+    if values.is_empty():
+        return column
+    if values.head(1).str.contains(r"^(?i:true|false)$").item():
+        if values.str.contains(r"^(?i:true|false)$").all():
+            return cells.str.to_lowercase() == "true"
+        return column
+    if not values.head(100).str.contains(r"^[-−]?\d[\d.,．\s'’eE+-]*$").all():
+        return column
+    cells = _with_points(cells.str.normalize("NFKC").str.replace("−", "-", literal=True))
+    if cells.str.contains(r"^(0|-?[1-9][0-9]{0,17})$").all():
+        return cells.cast(pl.Int64)
+    if cells.str.contains(_DECIMAL).all():
+        numbers = cells.cast(pl.Float64)
+        if numbers.n_unique() == cells.n_unique():
+            return numbers
+    return column
+
+
+def _with_points(cells: pl.Series) -> pl.Series:
+    """Without marks for thousands, and with decimal points, if only one reading fits them all."""
+    readings = [
+        cells.str.replace_all(marks, "").str.replace(point, ".", literal=True)
+        for marks, point in (("[,'’]", "."), ("[.'’]", ","), (" ", ","))
+        if cells.str.contains(
+            rf"^-?([1-9][0-9]{{0,2}}({marks}[0-9]{{3}})+|[0-9]+)(\{point}[0-9]+)?$"
+        ).all()
+    ]
+    agreed = readings and all(reading.equals(readings[0]) for reading in readings)
+    return readings[0] if agreed else cells
