@@ -1,4 +1,13 @@
+from .analysis.documents import documents as documents
+from .analysis.documents import infer as infer
+from .analysis.ledger import ledger as ledger
+from .analysis.topics import topics as topics
 from .corpus.corpus import Corpus as Corpus
 from .corpus.preparing import prepare as prepare
 from .errors import TopoiError as TopoiError
+from .inference.cvb0 import CVB0 as CVB0
+from .model import TopicModel as TopicModel
 from .reading.sources import read as read
+from .store import load as load
+from .workflow import fit as fit
+from .workflow import save as save

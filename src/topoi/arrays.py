@@ -4,9 +4,11 @@ Scratch files come from `tempfile.TemporaryFile`: only their owner can read them
 removes them however the process ends.
 """
 
+import math
 import mmap
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import IO, Any
 
@@ -43,16 +45,33 @@ class ArrayWriter:
         return np.frombuffer(mapped, empty.dtype).reshape(-1, *empty.shape[1:])
 
     def _spill(self) -> None:
-        try:
+        with _scratch_errors():
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
             self._file.writelines(piece.data for piece in self._pieces[1:])
             self._file.flush()
-        except OSError as error:
-            raise TopoiError(
-                f"Cannot write scratch files in {tempfile.gettempdir()}: {error.strerror}. "
-                "Free some space, or set TMPDIR to another folder."
-            ) from error
         del self._pieces[1:]
+
+
+def scratch_array(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Zeros to fill in any order."""
+    if math.prod(shape) * np.dtype(dtype).itemsize <= SPILL_BYTES:
+        return np.zeros(shape, dtype)
+    # Real zeros, not a hole in the file: a full disk is then an error here, not a crash later.
+    zeros = ArrayWriter(dtype, shape[1:])
+    for rows in row_blocks(np.broadcast_to(0, shape)):
+        zeros.append(np.zeros((rows.stop - rows.start, *shape[1:]), dtype))
+    return zeros.finish()
+
+
+@contextmanager
+def _scratch_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TopoiError(
+            f"Cannot write scratch files in {tempfile.gettempdir()}: {error.strerror}. "
+            "Free some space, or set TMPDIR to another folder."
+        ) from error
 
 
 def release(*arrays: Array) -> None:
@@ -87,7 +106,7 @@ def spans(offsets: Array, size: int) -> Iterator[slice]:
 
 def row_blocks(table: Array, cells: int = 1 << 22) -> Iterator[slice]:
     """Slices that cover a table's rows, so that a mapped table is never in memory whole."""
-    step = max(1, cells // max(1, int(np.prod(table.shape[1:]))))
+    step = max(1, cells // max(1, math.prod(table.shape[1:])))
     for start in range(0, len(table), step):
         yield slice(start, min(start + step, len(table)))
         release(table)

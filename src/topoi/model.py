@@ -68,7 +68,7 @@ class TopicModel:
     def doc_topic(self) -> Array:
         """Documents x topics, one row for each document given, in order.
 
-        An empty document's row is the prior's mean; `corpus.empty` flags it.
+        An empty document's row has equal shares; `corpus.empty` flags it.
         """
         return roll_up(self.corpus, self.passage_topic)
 

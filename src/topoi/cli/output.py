@@ -58,9 +58,8 @@ def _show_csv(blocks: "Iterable[pl.DataFrame]") -> None:
 
 def _show_json(blocks: "Iterable[pl.DataFrame]") -> None:
     rows = (block.write_json()[1:-1] for block in blocks if block.height)
-    sys.stdout.write("[")
-    for number, text in enumerate(rows):
-        sys.stdout.write(f",{text}" if number else text)
+    sys.stdout.write("[" + next(rows, ""))
+    sys.stdout.writelines(f",{text}" for text in rows)
     sys.stdout.write("]\n")
 
 

@@ -1,0 +1,58 @@
+"""What every table of documents shares: ids, the user's own columns and excerpts."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array
+from topoi.corpus.corpus import Corpus
+from topoi.errors import TopoiError
+
+EXCERPT_CHARACTERS = 240
+
+
+def require_documents(corpus: Corpus) -> None:
+    if not len(corpus):
+        raise TopoiError(
+            "This model holds no documents, as it was made for sharing or imported. "
+            "Apply it to some with: topoi infer MODEL SOURCE"
+        )
+
+
+def with_own_columns(corpus: Corpus, rows: Array, result: pl.DataFrame) -> pl.DataFrame:
+    """The id of each of `rows`, then `result`, then the user's own columns.
+
+    A column of the user's that has the name of one of ours is kept, as "own_" and its name.
+    """
+    own = corpus.table[rows]
+    taken = {*result.columns, *own.columns}
+    for name in own.columns:
+        if name in result.columns:
+            free = f"own_{name}"
+            while free in taken:
+                free = f"own_{free}"
+            taken.add(free)
+            own = own.rename({name: free})
+    return pl.DataFrame([own["id"], *result, *(column for column in own if column.name != "id")])
+
+
+def excerpt(text: str, start: int = 0, size: int = EXCERPT_CHARACTERS) -> str:
+    """A verbatim stretch of `text` from `start`: about `size` characters, ending with a word."""
+    stretch = text[start:].lstrip()[: 4 * size]
+    # Runs of white space are shown as one space, so they count as one.
+    kept = re.match(rf"(?:\s+|\S){{0,{size}}}", stretch)
+    shown = kept.group() if kept else ""
+    if len(shown) < len(stretch) and not stretch[len(shown)].isspace():
+        shown = re.sub(r"\s+\S{1,30}$", "", shown)
+    return shown.rstrip()
+
+
+def best_first(scores: Array, top: int | None = None) -> Array:
+    """The places of the `top` highest scores, highest first; ties keep their order."""
+    if top is not None and top < 1:
+        raise TopoiError(f"top must be 1 or more, not {top}.")
+    places = np.arange(len(scores))
+    if top is not None and top < len(scores):
+        places = places[scores >= np.partition(scores, -top)[-top]]
+    return places[np.argsort(-scores[places], kind="stable")][:top]

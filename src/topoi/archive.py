@@ -1,0 +1,96 @@
+"""A zip of JSON, Parquet and NumPy members, stored so that large arrays can be mapped."""
+
+import io
+import json
+import math
+import mmap
+import struct
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+from numpy.typing import DTypeLike
+
+from topoi.arrays import Array, row_blocks
+
+# A larger member is mapped and read on demand, so its checksum goes unverified.
+MAPPED_BYTES = 64 << 20
+_ALIGNMENT = 64
+_LOCAL_HEADER = struct.Struct("<26xHH")  # the fixed part, which ends with two lengths
+_ZIP64_EXTRA_BYTES = 20
+_PADDING_ID = 0xD935  # the extra field that zip tools already use for alignment
+
+Member = Array | pl.DataFrame | dict[str, Any]
+
+
+def write_archive(file: BinaryIO, members: Mapping[str, Member]) -> None:
+    """Write the members in order. Equal members give equal bytes."""
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, member in members.items():
+            info = zipfile.ZipInfo(name)
+            start = file.tell() + _LOCAL_HEADER.size + len(name) + 4 + _ZIP64_EXTRA_BYTES
+            padding = -start % _ALIGNMENT
+            info.extra = struct.pack(f"<HH{padding}x", _PADDING_ID, padding)
+            with archive.open(info, "w", force_zip64=True) as stream:
+                _write_member(stream, member)
+
+
+def _write_member(stream: Any, member: Member) -> None:
+    if isinstance(member, dict):
+        stream.write(json.dumps(member, allow_nan=False).encode())
+    elif isinstance(member, pl.DataFrame):
+        buffer = io.BytesIO()
+        member.write_parquet(buffer)
+        stream.write(buffer.getbuffer())
+    else:
+        header = {"descr": member.dtype.str, "fortran_order": False, "shape": member.shape}
+        np.lib.format.write_array_header_1_0(stream, header)
+        for rows in row_blocks(member):
+            stream.write(np.ascontiguousarray(member[rows]).reshape(-1).view(np.uint8).data)
+
+
+class Archive:
+    """Reads members. Whatever is missing or malformed raises ValueError, KeyError or BadZipFile."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        with zipfile.ZipFile(file) as archive:
+            self._members = {info.filename: info for info in archive.infolist()}
+        self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._file = file
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._members
+
+    def json(self, name: str) -> Any:
+        return json.loads(bytes(self._bytes(name)))
+
+    def table(self, name: str) -> pl.DataFrame:
+        return pl.read_parquet(bytes(self._bytes(name)))
+
+    def array(self, name: str, dtype: DTypeLike, *shape: int | None) -> Array:
+        """A read-only array, which must have this type and shape; None is any length."""
+        content = self._bytes(name)
+        header = io.BytesIO(content[:4096])
+        np.lib.format.read_magic(header)
+        found, by_column, kind = np.lib.format.read_array_header_1_0(header)
+        sizes_agree = all(size in (None, n) for size, n in zip(shape, found, strict=True))
+        if by_column or kind != np.dtype(dtype) or not sizes_agree or min(found) < 0:
+            raise ValueError(f"{name} has the wrong type or shape")
+        return np.frombuffer(content, kind, math.prod(found), header.tell()).reshape(found)
+
+    def _bytes(self, name: str) -> memoryview:
+        info = self._members[name]
+        if info.compress_type != zipfile.ZIP_STORED:
+            raise ValueError(f"{name} is compressed")
+        lengths = _LOCAL_HEADER.unpack_from(self._mapped, info.header_offset)
+        start = info.header_offset + _LOCAL_HEADER.size + sum(lengths)
+        if info.file_size > MAPPED_BYTES:
+            return memoryview(self._mapped)[start : start + info.file_size]
+        content = np.empty(info.file_size, np.uint8).data
+        self._file.seek(start)
+        if self._file.readinto(content) < len(content) or zlib.crc32(content) != info.CRC:  # type: ignore[attr-defined]
+            raise ValueError(f"{name} fails its checksum")
+        return content.toreadonly()

@@ -1,0 +1,109 @@
+"""Groups of options that several verbs share. Each group arrives as one dict of those given."""
+
+import functools
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from topoi.errors import TopoiError
+
+Command = Callable[..., Any]
+Options = dict[str, Any]
+
+
+def _group(name: str, *options: click.Option) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**values: Any) -> Any:
+            own = {option.name: values.pop(str(option.name)) for option in options}
+            given = {key: value for key, value in own.items() if value is not None}
+            return command(**values, **{name: given})
+
+        earlier = getattr(command, "__click_params__", [])
+        gathered.__click_params__ = [*earlier, *reversed(options)]  # type: ignore[attr-defined]
+        return gathered
+
+    return decorate
+
+
+def _option(*names: str, **settings: Any) -> click.Option:
+    return click.Option(names, **settings)
+
+
+def _switch(flag: str, name: str, value: bool, help: str) -> click.Option:
+    return click.Option([flag, name], is_flag=True, flag_value=value, default=None, help=help)
+
+
+def _as_paths(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> Any:
+    return "-" if names == ("-",) else [Path(name) for name in names]
+
+
+def sources_argument(required: bool = True) -> Callable[[Command], Command]:
+    """Files, folders or "-", passed as `source` in the form that `prepare` takes."""
+    metavar = "SOURCE..." if required else "[SOURCE]..."
+    return click.argument(
+        "source", nargs=-1, required=required, metavar=metavar, callback=_as_paths
+    )
+
+
+model_argument = click.argument("model_path", metavar="MODEL")
+threads_option = click.option("--threads", type=int, help="Threads to use.  [default: all cores]")
+
+reading_options = _group(
+    "reading",
+    _option("--text", metavar="COLUMN", help="The column of text.  [default: guessed]"),
+    _option("--id", metavar="COLUMN", help="The column of ids.  [default: guessed]"),
+    _option("--date", metavar="COLUMN", help="The column of dates.  [default: guessed]"),
+    _option(
+        "--date-order",
+        type=click.Choice(["day-first", "month-first"], case_sensitive=False),
+        help="How to read dates such as 01/02/2020.",
+    ),
+    _option("--encoding", metavar="NAME", help="The files' encoding.  [default: detected]"),
+    _option("--input-format", metavar="NAME", help="The files' format, where names do not tell."),
+    _option("--table", metavar="NAME", help="The sheet or SQLite table to read."),
+)
+
+preparing_options = _group(
+    "preparing",
+    _option("--language", metavar="NAME", help="A name or code, or none.  [default: detected]"),
+    _option("--split", metavar="auto|none|WORDS", help="How to cut long documents into passages."),
+    _switch("--no-stem", "stem", False, "Keep the forms of a word apart."),
+    _switch("--no-phrases", "phrases", False, "Do not join frequent phrases into terms."),
+    _switch("--keep-boilerplate", "keep_boilerplate", True, "Model stamps, headers and quotes."),
+    _switch("--keep-duplicates", "keep_duplicates", True, "Count every copy of a document."),
+    _switch("--keep-common", "keep_common", True, "Keep stop words and other common words."),
+    _option("--stop-words", metavar="FILE", help="More words to leave out, one on each line."),
+    _option("--min-documents", type=int, metavar="N", help="Leave out words in fewer documents."),
+)
+
+method_options = _group(
+    "method",
+    _option("--method", metavar="cvb0|gibbs|online|plsa|mixture", help="[default: cvb0]"),
+    _option("--sweeps", type=int, metavar="N", help="Exactly N.  [default: until converged]"),
+    _option("--alpha", type=float, help="The prior for each topic.  [default: adapts]"),
+    _option("--beta", type=float, help="The prior for each word.  [default: adapts]"),
+    _option("--background", type=float, help="plsa: the background's weight.  [default: 0.8]"),
+    _option("--restarts", type=int, metavar="N", help="plsa, mixture: keep the best of N runs."),
+    _option("--burn-in", type=int, metavar="N", help="gibbs: sweeps before averaging begins."),
+)
+
+running_options = _group(
+    "running",
+    _option("--seed", type=int, help="The same seed gives the same result.  [default: 0]"),
+    _option("--threads", type=int, help="Threads to use.  [default: all cores]"),
+    _option("--memory", metavar="SIZE", help="Such as 2GB.  [default: 70% of the machine's]"),
+)
+
+
+def check_output(path: str | Path, inputs: Iterable[str | Path]) -> None:
+    """Refuse, before any work, a path that cannot be written or that would replace an input."""
+    from topoi.files import check_writable
+
+    check_writable(path)
+    if Path(path).exists() and any(
+        Path(each).exists() and Path(each).samefile(path) for each in inputs
+    ):
+        raise TopoiError(f"Writing {path} would replace an input. Name another file with -o.")

@@ -1,0 +1,147 @@
+"""One pass of CVB0 over a shard's responsibilities."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from topoi.arrays import Array
+from topoi.inference.kernels import aligned_zeros, kernel
+from topoi.inference.shards import Shard
+from topoi.inference.vectors import WIDTH, fill, larger, load, multiply_add, prefetch, store, total
+
+# A responsibility is one byte, and every count is in these parts of a token. Whole counts then
+# add and subtract exactly in float32.
+QUANTA = 255
+DITHERS = 1024  # a power of two
+
+# Two pairs are weighed before either is updated, which hides the wait for their sums. In a
+# passage with few pairs, each must see the other's change.
+PAIRED_FROM = 6
+
+
+class Rule(NamedTuple):
+    """The numbers in the update rule. Priors are in quanta."""
+
+    alpha: Array  # one for each topic, padded with zeros
+    beta: np.float32
+    beta_sum: np.float32
+    relaxation: np.float32
+    dither: Array  # DITHERS + width values in [0, 1)
+    unscored: int  # the likelihood skips passages whose number has any of these bits
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """A pass over one stretch of every shard's passages, from 0 to 1 for them all."""
+
+    stretch: tuple[float, float]
+    rule: Rule
+    totals: Array  # the table's column sums before the pass
+    salt: int  # so that a pair is rounded differently each time
+
+
+def start(shard: Shard, width: int) -> None:
+    shard.state["responsibilities"] = aligned_zeros((len(shard.words), width), np.uint8)
+    shard.state["passage_topic"] = aligned_zeros((len(shard.lengths), width))
+    shard.state["totals"] = aligned_zeros((width,))
+
+
+def sweep_part(shard: Shard, turn: int, part: int, word_topic: Array, step: Pass) -> Array:
+    """Gives a log-likelihood, its tokens and, in the last turn, the part's column sums."""
+    state, parts, width = shard.state, len(shard.bounds), len(step.totals)
+    if turn == 0:
+        state["totals"][:] = step.totals
+    first, last = (math.ceil(edge * len(shard.lengths)) for edge in step.stretch)
+    found = np.zeros(2 + width)
+    found[:2] = update(
+        (shard.bounds[part, first : last + 1], shard.words, shard.counts, shard.lengths[first:]),
+        (state["responsibilities"], word_topic, state["passage_topic"][first:], state["totals"]),
+        tuple(step.rule),
+        np.float32(parts),
+        step.salt + 7919 * shard.number,
+        aligned_zeros((4, width)),
+    )
+    if turn == parts - 1:
+        found[2:] = word_topic.sum(axis=0)
+    return found
+
+
+@kernel
+def update(
+    pairs: tuple[Array, ...],
+    state: tuple[Array, ...],
+    rule: Rule,
+    shards: np.float32,
+    salt: int,
+    scratch: Array,
+) -> tuple[float, float]:
+    """Update the responsibility γ of each pair, of a word w seen c times in a passage d.
+
+        target ∝ (n_wk − cγ + β)(n_dk − cγ + α_k) / (n_k + Vβ)
+        γ ← γ + relaxation × (target − γ), kept within 0 to 1 and rounded at random to a byte
+
+    This is CVB0 (Asuncion et al. 2009), but leaving out all c tokens rather than one, as belief
+    propagation does (Zeng et al. 2013), so that a word repeated in one passage cannot vote for
+    itself. Returns the log-probability of the scored tokens, each left out, and their number.
+    """
+    bounds, words, counts, lengths = pairs
+    responsibilities, word_topic, passage_topic, totals = state
+    alpha, beta, beta_sum, relaxation, dither, unscored = rule
+    width = len(alpha)
+    mixture, inverse, weights = 0, width, 2 * width  # rows of the scratch
+    kept, alpha_sum = np.float32(1) - relaxation, alpha.sum()
+    likelihood = tokens = 0.0
+    mass = np.float32(1)
+    for passage in range(len(bounds) - 1):
+        first, last, row = bounds[passage], bounds[passage + 1], passage * width
+        if first == last:
+            continue
+        for k in range(0, width, WIDTH):
+            store(scratch, mixture + k, load(passage_topic, row + k) + load(alpha, k))
+            store(scratch, inverse + k, 1 / (larger(load(totals, k), 0) + beta_sum))
+        together = 2 if lengths[passage] >= PAIRED_FROM else 1
+        while first < last:
+            stop = min(first + together, last)
+            for pair in range(first, stop):
+                count, word = counts[np.uint64(pair)], words[np.uint64(pair)] * width
+                ahead = words[np.uint64(min(pair + 2, len(words) - 1))] * width
+                slot, sums = weights + (pair - first) * width, fill(0)
+                for k in range(0, width, WIDTH):
+                    prefetch(word_topic, ahead + k)
+                    own = load(responsibilities, pair * width + k)
+                    weight = load(word_topic, word + k) + multiply_add(own, -count, beta)
+                    weight *= multiply_add(own, -count, load(scratch, mixture + k))
+                    weight *= load(scratch, inverse + k)
+                    store(scratch, slot + k, weight)
+                    sums += weight
+                earlier_mass, mass = mass, max(total(sums), np.float32(1e-30))
+                if passage & unscored == 0:
+                    others = (lengths[passage] - count) * QUANTA + alpha_sum
+                    likelihood += count * math.log(mass / others)
+                    tokens += count
+            for pair in range(first, stop):
+                count, word = counts[np.uint64(pair)], words[np.uint64(pair)] * width
+                scale = (
+                    np.float32(QUANTA) * relaxation / (mass if pair + 1 == stop else earlier_mass)
+                )
+                slot = weights + (pair - first) * width
+                noise = (pair + salt) * 0x9E3779B1 >> 12 & (DITHERS - 1)
+                for k in range(0, width, WIDTH):
+                    old = load(responsibilities, pair * width + k)
+                    new = multiply_add(old, kept, load(dither, noise + k))
+                    new = multiply_add(load(scratch, slot + k), scale, new)
+                    store(responsibilities, pair * width + k, new)
+                    change = load(responsibilities, pair * width + k) - old
+                    by_word, by_passage = load(word_topic, word + k), load(scratch, mixture + k)
+                    store(word_topic, word + k, multiply_add(change, count, by_word))
+                    store(scratch, mixture + k, multiply_add(change, count, by_passage))
+            first = stop
+        for k in range(0, width, WIDTH):
+            topic_counts = larger(load(scratch, mixture + k) - load(alpha, k), 0)
+            # The other shards are changing the totals too, and this one is a fair sample of them.
+            change = topic_counts - load(passage_topic, row + k)
+            store(totals, k, multiply_add(change, shards, load(totals, k)))
+            store(passage_topic, row + k, topic_counts)
+    return likelihood, tokens

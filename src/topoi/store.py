@@ -1,0 +1,188 @@
+"""The .topoi file. docs/file-format.md describes it."""
+
+import struct
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.archive import Archive, Member, write_archive
+from topoi.arrays import Array, row_blocks
+from topoi.corpus.corpus import Corpus, Passages, Tokens
+from topoi.counts import Counts
+from topoi.errors import TopoiError
+from topoi.files import PathLike, replacing
+from topoi.model import Background, Record, TopicModel
+from topoi.notes import Note
+from topoi.text.recipe import Recipe
+from topoi.texts import Texts
+
+VERSION = 1
+_MALFORMED = (
+    zipfile.BadZipFile,
+    struct.error,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+    NotImplementedError,
+    AttributeError,
+    LookupError,
+    OverflowError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+
+
+def write_model(model: TopicModel, path: PathLike) -> None:
+    """Write the model as it is, replacing `path` only once the new file is whole."""
+    corpus = model.corpus
+    members: dict[str, Member | None] = {
+        "manifest.json": {
+            "format": "topoi",
+            "version": VERSION,
+            "record": asdict(model.record),
+            "beta": model.beta,
+            "one_topic_each": model.one_topic_each,
+            "background_weight": model.background and model.background.weight,
+            "labels": model.labels,
+            "names": dict(model.names),
+            "date_column": corpus.date_column,
+            "notes": [asdict(note) for note in corpus.notes],
+        },
+        "recipe.json": corpus.recipe.as_json(),
+        "vocabulary.parquet": pl.DataFrame({"word": corpus.words, "term": corpus.terms}),
+        "documents.parquet": corpus.table,
+        "representative.npy": corpus.representative.astype(np.int32, copy=False),
+        "topic_word.npy": model.topic_word,
+        "tokens_per_topic.npy": model.tokens_per_topic,
+        "alpha.npy": model.alpha,
+        "background.npy": model.background and model.background.distribution,
+        "passage_topic.npy": model.passage_topic,
+        "token_topics.npy": model.token_topics,
+    }
+    for folder in ("texts", "passages", "counts", "tokens"):
+        arrays = vars(getattr(corpus, folder)) if getattr(corpus, folder) is not None else {}
+        members |= {f"{folder}/{name}.npy": arrays[name] for name in arrays if name != "width"}
+    with replacing(path) as file:
+        write_archive(file, {name: part for name, part in members.items() if part is not None})
+
+
+def load(path: PathLike) -> TopicModel:
+    """Open a .topoi file. Its large arrays are mapped, and read only where they are used."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            if b"manifest.json" not in file.read(64):
+                raise TopoiError(f"{path} is not a topoi model. Make one with: topoi fit -o FILE")
+            archive = Archive(file)
+            manifest = archive.json("manifest.json")
+            _check_version(manifest, path)
+            return _model(archive, manifest)
+    except TopoiError:
+        raise
+    except OSError as error:
+        raise TopoiError(f"Cannot open the model {path}: {error.strerror}.") from error
+    except _MALFORMED as error:
+        raise TopoiError(
+            f"The model {path} is truncated or damaged ({error}). Copy it again, or fit it again."
+        ) from error
+
+
+def _check_version(manifest: Any, path: PathLike) -> None:
+    if not isinstance(manifest, dict) or manifest.get("format") != "topoi":
+        raise TopoiError(f"{path} is not a topoi model. Make one with: topoi fit -o FILE")
+    if manifest["version"] > VERSION:
+        raise TopoiError(
+            f"{path} was saved by a newer topoi, in format {manifest['version']}; this one reads "
+            f"up to format {VERSION}. Upgrade topoi to open it."
+        )
+
+
+def _model(archive: Archive, manifest: dict[str, Any]) -> TopicModel:
+    corpus = _corpus(archive, manifest)
+    words = len(corpus.words)
+    topic_word = archive.array("topic_word.npy", np.float64, None, words)
+    topics = len(topic_word)
+    sizes, alpha = (
+        archive.array(f"{name}.npy", np.float64, topics) for name in ("tokens_per_topic", "alpha")
+    )
+    _require(np.allclose(topic_word.sum(axis=1), 1) and topic_word.min() >= 0, "topic_word")
+    _require(all(0 <= part.min() <= part.max() < np.inf for part in (sizes, alpha)), "alpha")
+    background = token_topics = None
+    if (weight := manifest["background_weight"]) is not None:
+        _require(0 <= weight < 1, "background")
+        background = Background(archive.array("background.npy", np.float64, words), weight)
+    if "token_topics.npy" in archive:
+        token_topics = archive.array("token_topics.npy", np.int32, None)
+    labels = manifest["labels"] and tuple(map(str, manifest["labels"]))
+    names = {int(topic): str(name) for topic, name in manifest["names"].items()}
+    _require(labels is None or len(labels) == topics, "labels")
+    _require(all(0 <= topic < topics for topic in names), "names")
+    record = manifest["record"]
+    return TopicModel(
+        corpus,
+        topic_word,
+        archive.array("passage_topic.npy", np.float32, len(corpus.counts), topics),
+        sizes,
+        alpha,
+        float(manifest["beta"]),
+        Record(**record | {"trace": tuple(map(float, record["trace"]))}),
+        bool(manifest["one_topic_each"]),
+        background,
+        token_topics,
+        labels,
+        names,
+    )
+
+
+def _corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
+    """Kernels do not check their indexes, so every index is checked here."""
+    table, vocabulary = archive.table("documents.parquet"), archive.table("vocabulary.parquet")
+    words, terms = (tuple(vocabulary[name].cast(pl.String).to_list()) for name in ("word", "term"))
+    _require(table.schema["id"] == pl.String and None not in words + terms, "tables")
+    _require(manifest["date_column"] in (None, *table.columns), "date column")
+
+    def offsets(folder: str, rows: int, entries: Array) -> Array:
+        found = archive.array(f"{folder}/offsets.npy", np.int64, rows + 1)
+        _require(found[0] == 0 and found[-1] == len(entries) and _ascend(found), folder)
+        return found
+
+    def numbers(name: str, length: int | None, limit: int) -> Array:
+        found = archive.array(name, np.int32, length)
+        _require(all(found[rows].view(np.uint32).max() < limit for rows in row_blocks(found)), name)
+        return found
+
+    owners = numbers("passages/document.npy", None, table.height)
+    _require(_ascend(owners) and np.bincount(owners, minlength=table.height).all(), "passages")
+    edges = (archive.array(f"passages/{e}.npy", np.int64, len(owners)) for e in ("start", "end"))
+    text = archive.array("texts/data.npy", np.uint8, None)
+    counted = numbers("counts/words.npy", None, len(words))
+    values = archive.array("counts/values.npy", np.float32, len(counted))
+    tokens = None
+    if "tokens/words.npy" in archive:
+        in_order = numbers("tokens/words.npy", None, len(words))
+        tokens = Tokens(offsets("tokens", len(owners), in_order), in_order)
+    return Corpus(
+        table,
+        Texts(text, offsets("texts", table.height, text)),
+        Passages(owners, *edges),
+        Counts(offsets("counts", len(owners), counted), counted, values, len(words)),
+        words,
+        terms,
+        Recipe.from_json(archive.json("recipe.json")),
+        numbers("representative.npy", table.height, table.height),
+        tokens,
+        manifest["date_column"],
+        tuple(Note(**note) for note in manifest["notes"]),
+    )
+
+
+def _ascend(values: Array) -> bool:
+    return bool((values[1:] >= values[:-1]).all())
+
+
+def _require(condition: Any, what: str) -> None:
+    if not condition:
+        raise ValueError(f"invalid {what}")
