@@ -135,10 +135,12 @@ def _candidates(value: str) -> list[tuple[str, str, str | int, str | int]]:
             return [("any", year, month, day)]
         case [day, year] if month:
             return [("any", year, month, day)]
-        case [year, quarter] | [quarter, year] if words == ["q"] and len(year) == 4:
+        case [_, _] if words == ["q"]:
+            quarter, year = sorted(numbers, key=len)
             return [("any", year, 3 * int(quarter) - 2, 1)]
-        case [year, number] | [number, year] if len(year) == 4 and not words:
-            return [("any", year, number, 1)]
+        case [_, _] if not words:
+            number, year = sorted(numbers, key=len)
+            return [("any", year, number, 1)] if len(year) == 4 else []
         case [year, number, day] if len(year) == 4 and words != ["w"] and not month:
             return [("any", year, number, day)]
         case [first, second, last] if not month:

@@ -5,16 +5,17 @@ import re
 import polars as pl
 
 from topoi.errors import TopoiError
-from topoi.reading.columns import as_strings, listed, matching, plain, unused
+from topoi.reading.columns import as_strings, listed, matching, unused
 from topoi.reading.dates import AmbiguousDates, has_times, parse_dates
 from topoi.reading.job import Job
 
-# From the surest sign of a document's date to the weakest.
+# From the surest sign of a document's date to the weakest, as words of a column's name.
 _NAMES = (
-    r"^(date|datum|fecha|data)$",
-    r"^(datesent|sentdate|docdate|documentdate|published|pubdate|timestamp|datetime|createdat)$",
-    r"^date|date$|datum$|^(created|sent|posted|published|submitted|received)|^(time|day|when)$",
-    r"^(year|month|jahr|année|annee|año|ano|anno)$",
+    r"^(date|datum|fecha)$",
+    r"^(date ?sent|sent ?date|doc(ument)? ?date|pub(lication)? ?date|timestamp|date ?time)$",
+    r"\bdate|\bdatum\b|^(created|sent|posted|published|submitted|received) ?(at|on|utc|time)?$",
+    r"\b(year|jahr|année|annee|año|ano|anno)$",
+    r"^(time|day|month|when|data)$",  # never of a column of numbers
 )
 _LOOKS_LIKE_A_DATE = r"^\s*([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{4})"
 
@@ -49,19 +50,17 @@ def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]
 
 
 def _candidates(table: pl.DataFrame) -> list[str]:
-    ranks = {}
+    ranks: dict[str, float] = {}
     for column in table.drop("id"):
-        rank = next((n for n, sign in enumerate(_NAMES) if re.search(sign, plain(column.name))), 9)
+        words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", column.name).strip().lower()
+        signs = _NAMES[:-1] if column.dtype.is_numeric() else _NAMES
+        found: list[float] = [rank for rank, sign in enumerate(signs) if re.search(sign, words)]
         if column.dtype == pl.Date:
-            rank = min(rank, 0.5)
+            found.append(0.5)
         elif column.dtype == pl.Datetime or _looks_like_dates(column):
-            rank = min(rank, 2.5)
-        elif column.dtype.is_numeric() and re.search(
-            r"(candi|up|vali|man)date|^time$|^data$", plain(column.name)
-        ):
-            continue
-        if rank < 9 and not column.dtype.is_nested():
-            ranks[column.name] = rank
+            found.append(2.5)
+        if found and not column.dtype.is_nested() and not words.startswith("original "):
+            ranks[column.name] = min(found)
     return sorted(ranks, key=ranks.__getitem__)
 
 

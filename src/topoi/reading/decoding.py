@@ -19,7 +19,10 @@ def encoding_of(data: bytes, name: str, job: Job, final: bool = True) -> str:
         return "utf-8"
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
+    # With DOS code pages in the running, a long file with a few accents is taken for one of them.
+    era = chardet.EncodingEra
+    eras = era.MODERN_WEB | era.LEGACY_ISO | era.LEGACY_MAC
+    encoding = chardet.detect(data, max_bytes=len(data), encoding_era=eras)["encoding"]
     if encoding is None:
         raise Unreadable("it is not text. If it is, name its --encoding")
     if not encoding.lower().startswith(("utf-8", "ascii")):

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Generator, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 
 import polars as pl
 
-from topoi.reading.columns import batches_of, unused
+from topoi.reading.columns import TEXT_NAMES, batches_of, plain, unused
 from topoi.reading.decoding import FENCE, line_blocks, lines_of
-from topoi.reading.dialects import Dialect, Row, rows_of, sniff
+from topoi.reading.dialects import Dialect, Row, first_rows, rows_of, sniff
 from topoi.reading.files import File
-from topoi.reading.grids import EMPTY_ROW, HEAD_ROWS, filled, find_header, without_empty_rows
+from topoi.reading.grids import EMPTY_ROW, filled, find_header, without_empty_rows
 from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job
 
 HEAD_BYTES = 256 << 10
@@ -29,25 +29,25 @@ def delimited_frames(
     first = next(blocks, b"")
     if stated := re.match(rb'(?i)"?sep=([\t!#-/:-@|~^])"?[,;\t ]*(?=\n)', first):
         first, dialect = first[stated.end() :], Dialect(stated[1].decode())
-    cut = first.find(b"\n", HEAD_BYTES) + 1 or len(first)
-    head = list(islice(lines_of([first[:cut]]), 5 * HEAD_ROWS))
-    dialect = dialect or sniff(head, "\t" if file.suffix in ("tsv", "tab") else ",")
+    cut = first.find(b"\n", HEAD_BYTES) + 1 or len(first)  # so that a look splits few lines
     seen = [first[:cut], first[cut:]]
-    top = list(islice(rows_of(lines_of(_looked_at(seen, blocks)), dialect), HEAD_ROWS))
+
+    def lines() -> Iterator[str]:
+        return lines_of(_looked_at(seen, blocks))
+
+    dialect = dialect or sniff(lines, "\t" if file.suffix in ("tsv", "tab") else ",")
+    top = first_rows(lines(), dialect)
     names, start = find_header([_unfenced(row.cells) for row in top], file.name, job)
-    if start >= len(top):
+    if not names or start >= len(top):
         return
     header = top[start - 1].cells if start and names[0] != "column_1" else None
-    widths = {len(row.cells) for row in top[start:] if row.cells}
-    if (
-        header
-        and widths == {len(names) + 1}
-        and head[0].startswith('"')
-        and top[start].cells[-1:] != [""]
-    ):
+    body = [row.cells for row in top[start:] if row.cells]
+    one_more = all(len(cells) == len(names) + 1 and cells[-1] for cells in body)
+    if header and one_more and first.startswith(b'"'):
         names.insert(0, unused("row", names))  # R gives its row names no heading
-    line, blocks = top[start].line, _without_lines(chain(seen, blocks), top[start].line - 1)
-    for frame in _frames(blocks, line, names, dialect, file, job):
+    line = top[start].line
+    rest = _without_lines(chain(seen, blocks), line - 1)
+    for frame in _frames(rest, line, names, _prose_column(body, names), dialect, file, job):
         if header and len(header) == len(names) > 1:
             same = (pl.nth(place) == cell for place, cell in enumerate(header))
             if repeats := frame.filter(is_header := pl.all_horizontal(same)).height:
@@ -64,6 +64,15 @@ def _looked_at(seen: list[bytes], blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield block
 
 
+def _prose_column(rows: list[list[str]], names: list[str]) -> int:
+    sound = [row for row in rows if len(row) == len(names)]
+
+    def likeness(place: int) -> tuple[int, bool, int]:
+        return sum(row[place].count(" ") for row in sound), plain(names[place]) in TEXT_NAMES, place
+
+    return max(range(len(names)), key=likeness)
+
+
 def _unfenced(cells: list[str]) -> list[str]:
     return [] if len(cells) == 1 and FENCE.fullmatch(cells[0]) else cells
 
@@ -77,7 +86,13 @@ def _without_lines(blocks: Iterable[bytes], count: int) -> Iterator[bytes]:
 
 
 def _frames(
-    blocks: Iterator[bytes], line: int, names: list[str], dialect: Dialect, file: File, job: Job
+    blocks: Iterator[bytes],
+    line: int,
+    names: list[str],
+    prose: int,
+    dialect: Dialect,
+    file: File,
+    job: Job,
 ) -> Iterator[pl.DataFrame]:
     rest = b""
     if dialect == Dialect(dialect.separator) and 1 < len(names) <= MOST_QUICK_COLUMNS:
@@ -85,7 +100,7 @@ def _frames(
     rows = rows_of(lines_of(chain([rest], blocks)), dialect, line)
     held: list[list[str]] = []
     size = 0
-    for cells in chain(_mended(rows, names, dialect, file, job), [None]):
+    for cells in chain(_mended(rows, names, prose, dialect, file, job), [None]):
         if cells is not None:
             held.append(cells)
             size += sum(map(len, cells))
@@ -125,10 +140,10 @@ def _regular_frames(
 
 
 def _mended(
-    rows: Iterable[Row], names: list[str], dialect: Dialect, file: File, job: Job
+    rows: Iterable[Row], names: list[str], prose: int, dialect: Dialect, file: File, job: Job
 ) -> Iterator[list[str]]:
     """Rows of the header's width. Surplus cells come from a separator within unquoted prose."""
-    width, spaces, seen, blank = len(names), [0] * len(names), 0, 0
+    width, blank = len(names), 0
     faults: dict[str, list[int]] = {}
     for line, cells, loose in rows:
         if loose:
@@ -137,13 +152,9 @@ def _mended(
             blank += 1
             continue
         surplus = len(cells) - width
-        if seen < 50 and surplus >= 0:
-            spaces = [count + cell.count(" ") for count, cell in zip(spaces, cells, strict=False)]
-            seen += 1
         if surplus < 0 and filled(cells):
             faults.setdefault("rows with too few cells padded", []).append(line)
         if surplus > 0 and filled(cells[width:]):
-            prose = max(reversed(range(width)), key=spaces.__getitem__)
             what = f"rows with too many cells rejoined in {names[prose]!r}"
             faults.setdefault(what, []).append(line)
             span = slice(prose, prose + surplus + 1)

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from topoi.reading.decoding import LONGEST_LINE
 from topoi.reading.grids import HEAD_ROWS, filled
 from topoi.reading.job import Unreadable
 
+HEAD_CHARACTERS = 256 << 10
 SEPARATORS = ",\t;|"
 NO_SEPARATOR = "\x1f"  # for a file of one column, whose commas are prose
 
@@ -93,24 +94,36 @@ def _split_loosely(line: str, dialect: Dialect) -> list[str]:
     return cells
 
 
-def sniff(lines: list[str], usual: str) -> Dialect:
+def first_rows(lines: Iterable[str], dialect: Dialect) -> list[Row]:
+    """Enough whole rows to judge a file by."""
+    rows, size = [], 0
+    for row in islice(rows_of(lines, dialect), HEAD_ROWS):
+        rows.append(row)
+        size += sum(map(len, row.cells))
+        if size > HEAD_CHARACTERS and len(rows) > 3:
+            break
+    return rows
+
+
+def sniff(lines: Callable[[], Iterator[str]], usual: str) -> Dialect:
     """The dialect under which the most rows are sound and as wide as a row near the top."""
-    escaped = any('\\"' in line for line in lines)
+    head = list(islice(lines(), HEAD_ROWS))
+    escaped = any('\\"' in line for line in head)
     scores = {}
     for separator in SEPARATORS:
-        first = next((line for line in lines[:20] if separator in line), None)
+        first = next((line for line in head[:20] if separator in line), None)
         if first is not None:
             padded = separator != "\t" and first.count(separator) == first.count(separator + " ")
             plain = Dialect(separator)
             dialects = [replace(plain, padded=True)] * padded + [plain]
             for dialect in dialects + [replace(d, escape="\\") for d in dialects] * escaped:
-                scores[dialect] = *_score(lines, dialect), separator == usual
+                scores[dialect] = *_score(first_rows(lines(), dialect), padded), separator == usual
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best][0] > 0.35 else Dialect(NO_SEPARATOR)
 
 
-def _score(lines: list[str], dialect: Dialect) -> tuple[float, int]:
-    rows = [row for row in islice(rows_of(lines, dialect), HEAD_ROWS) if filled(row.cells)]
+def _score(rows: list[Row], spaced: bool) -> tuple[float, int]:
+    rows = [row for row in rows if filled(row.cells)]
     top = [row.cells for row in rows[:20] if len(row.cells) > 1]
     if not top:
         return 0, 0
@@ -122,8 +135,6 @@ def _score(lines: list[str], dialect: Dialect) -> tuple[float, int]:
         if len(cells) > 1
     )
     # A comma and a space between runs of words is prose in a single column, not a header.
-    first = lines[next(row.line for row in rows if len(row.cells) > 1) - 1]
-    spaced = dialect.separator != "\t" and first.count(dialect.separator + " ") == len(top[0]) - 1
     prose = spaced and (
         any(len(cell.split()) > 3 for cell in top[0])
         or (len(rows[0].cells) == 1 and widths[width] < len(rows) - 4)

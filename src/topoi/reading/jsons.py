@@ -157,7 +157,8 @@ def _records_in(value: Any, job: Job) -> list[Any]:
         if all(key.isdigit() for key in inner) or matching(job.options.text or "text", list(value)):
             return [{name: cells.get(key) for name, cells in value.items()} for key in inner]
         return [{"key" if "id" in row else "id": key, **row} for key, row in value.items()]
-    if kinds == {str} and not job.many and not job.options.text:
+    by_id = kinds == {str} and {*ID_NAMES, *TEXT_NAMES}.isdisjoint(map(plain, value))
+    if by_id and not job.many and not job.options.text:
         return [{"id": key, "text": text} for key, text in value.items()]
     if len(value) == 1 and kinds == {list}:
         return list(*value.values())
