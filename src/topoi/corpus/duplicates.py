@@ -88,7 +88,7 @@ def _signatures(bags: Bags) -> Array:
 
 
 def _likeliest(signatures: Array, rows: Array) -> Array:
-    """For each document, the earlier one among `rows` that its signature is most like, or itself."""
+    """For each document, the earlier one of `rows` with the nearest signature, or else itself."""
     likeliest, best = np.arange(len(signatures)), np.full(len(signatures), 0.5)
     for keys in _band_keys(signatures):
         filled = rows[keys[rows] != 0]

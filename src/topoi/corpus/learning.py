@@ -12,23 +12,23 @@ from topoi.corpus.blocks import BLOCK_BYTES, Mapper, evenly, read_block
 from topoi.corpus.stream import Stream, gather
 from topoi.corpus.terms import Terms
 from topoi.progress import progress
-from topoi.text.languages import detect_languages, stopped_tokens
+from topoi.text.languages import stopped_tokens
 from topoi.text.phrases import learn_phrases
 from topoi.text.recipe import Recipe
 from topoi.text.recurrence import learn_boilerplate
 from topoi.text.recurring import Entries
 from topoi.text.sifting import Marked, Rules, Sifted, mark, sift
-from topoi.text.tokens import scan
+from topoi.text.tokens import Scan, scan
 from topoi.texts import Texts
 
-_BOILERPLATE_BLOCKS = 32
+_BOILERPLATE_BLOCKS = 24
 _PHRASE_BLOCKS = 16
 _LANGUAGE_TEXTS = 400
 _LANGUAGE_BYTES = 800
 
 
-def guess_languages(texts: Texts) -> tuple[str, ...]:
-    """The languages of a stretch from the middle of each of some texts; more, if they are few."""
+def language_sample(texts: Texts) -> Scan:
+    """A stretch from the middle of each of some texts; several, if the texts are few."""
     rows = evenly(len(texts), _LANGUAGE_TEXTS)
     stretches = []
     for row in rows:
@@ -37,7 +37,7 @@ def guess_languages(texts: Texts) -> tuple[str, ...]:
         for place in evenly(places, _LANGUAGE_TEXTS // len(rows)):
             stretch = texts.data[start + place * _LANGUAGE_BYTES : stop][:_LANGUAGE_BYTES]
             stretches.append(stretch.tobytes().decode(errors="ignore"))
-    return detect_languages(scan(pl.Series(stretches)))
+    return scan(pl.Series(stretches))
 
 
 def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream, Recipe]:
@@ -48,7 +48,7 @@ def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream
         if recipe.clean:
             sample = evenly(len(blocks), _BOILERPLATE_BLOCKS)
             columns = (read_block(texts, blocks[number]) for number in sample)
-            results = mapper(partial(mark, clean=True, with_lines=True), columns)
+            results = mapper(partial(mark, Rules(recipe)), columns)
             marked = dict(zip(sample, results, strict=True))
             lines, shingles = learn_boilerplate(
                 [m.lines for m in marked.values() if m.lines], mapper
@@ -67,7 +67,7 @@ def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream
 
 def _with_content(lines: Entries, recipe: Recipe) -> Entries:
     """A line such as "Yes" or "12" is never modelled, so it is not shown as suppressed."""
-    found = scan(pl.Series([text for text, _ in lines], dtype=pl.String))
+    found = scan(pl.Series([text for text, _ in lines], dtype=pl.String), False)
     content = found.rows[~stopped_tokens(found, Rules(recipe).stop_words)]
     return tuple(lines[row] for row in np.unique(content))
 

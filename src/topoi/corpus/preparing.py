@@ -12,7 +12,7 @@ from topoi.corpus.blocks import Mapper, on_threads
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.given import collected, from_bags
-from topoi.corpus.learning import guess_languages, learn_and_sift, with_phrases
+from topoi.corpus.learning import language_sample, learn_and_sift, with_phrases
 from topoi.corpus.remarks import duplicate_notes, language_note, log_summary, pruning_note
 from topoi.corpus.stream import Stream
 from topoi.corpus.terms import UNKNOWN, Terms, count_words, survey
@@ -63,11 +63,13 @@ def prepare(
         return from_bags(collection)
     texts, mapper = collection.texts, mapper or on_threads()
 
-    codes = guess_languages(texts) if named is None else named
+    sample = language_sample(texts)
+    codes = languages.detect_languages(sample) if named is None else named
     recipe = Recipe(
         languages=codes,
         stop_words=tuple(() if keep_common else languages.stop_words(code) for code in codes),
         own_stop_words=own,
+        segment=sample.segmented or not languages.UNSPACED.isdisjoint(codes),
         stem=bool(stem),
         split_above=split_above,
         passage_words=passage_words,
@@ -151,8 +153,9 @@ class _Vocabulary:
         self.numbers[kept] = np.arange(len(kept))
         common_terms = tuple(terms.names.filter(common | pieces))
         self.recipe = replace(recipe, phrases=terms.phrases, common_terms=common_terms)
+        rare = f"word in fewer than {least} passages" if least > 1 else "word only in duplicates"
         reasons = {
-            f"word in fewer than {least} passages": (spread < least) & (totals > 0) & ~pieces,
+            rare: (spread < least) & (totals > 0) & ~pieces,
             "word in most passages": common,
             "lone character or ending": pieces & ~common,
             "your stop word": barred,

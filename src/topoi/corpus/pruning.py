@@ -18,7 +18,7 @@ def usual_least_spread(passages: int) -> int:
 
 
 def least_spread(spread: Array, totals: Array, passages: int) -> int:
-    """The usual threshold, lowered where it would lose much text and raised for a vast vocabulary."""
+    """The usual threshold, lowered if it loses much text and raised for a vast vocabulary."""
     least = usual_least_spread(passages)
     while least > 1 and totals[spread < least].sum() > _MOST_LOST * totals.sum():
         least -= 1

@@ -24,10 +24,11 @@ ru Russian sk Slovak sl Slovenian sv Swedish sw Swahili th Thai tr Turkish uk Uk
 vi Vietnamese zh Chinese
 """
 NAMES = dict(zip(_CODES_AND_NAMES.split()[::2], _CODES_AND_NAMES.split()[1::2], strict=True))
+UNSPACED = frozenset({"ja", "th", "zh"})
 _NOT_LATIN = frozenset("ar bg bn el fa gu he hi hy ja ko mr ru th uk ur zh".split())  # noqa: SIM905
 
 _ENGLISH_SHARE = 0.25  # of a text's words, above which it needs no second opinion
-_LEAST_TEXT_SHARE = 0.02  # of the texts, for a further language
+_LEAST_TEXT_SHARE = 0.015  # of the texts, for a further language
 
 
 def named_languages(names: str | Sequence[str]) -> tuple[str, ...]:
@@ -80,23 +81,33 @@ def detect_languages(sample: Scan) -> tuple[str, ...]:
         members[[numbers[word] for word in words if word in numbers]] = True
         return members & ~plain if code in _NOT_LATIN else members
 
-    def shares(code: str) -> Array:
-        return np.bincount(rows, listed(code)[forms], height) / np.maximum(sizes, 1)
-
     left, enough = sizes > 0, _LEAST_TEXT_SHARE * height
-    if (left & (shares("en") < _ENGLISH_SHARE)).sum() <= enough:
+    if (np.bincount(rows, listed("en")[forms], height) < _ENGLISH_SHARE * sizes).sum() <= enough:
         return ("en",)
     found: list[str] = []
+    claimed = np.zeros(len(numbers), bool)
+
+    def texts_in(code: str) -> Array | None:
+        """The unexplained texts that a language explains, if that is more than chance would."""
+        hit = (listed(code) & ~claimed)[forms]
+        hits = np.bincount(rows[hit], minlength=height)
+        own = left & (hits >= 0.15 * sizes) & (hits >= (2 if found else 1))
+        least = 1 if code == "en" else 2 if code in _NOT_LATIN else 3
+        varied = len(np.unique(forms[hit & own[rows]])) >= (4 if found else least)
+        return own if varied and own.sum() > (enough if found else 0.15 * height) else None
+
     while left.sum() > enough:
         weights = np.sqrt(np.bincount(forms[left[rows]], minlength=len(numbers)))
-        scores = {code: weights[listed(code)].sum() for code in NAMES if code not in found}
-        best = max(scores, key=lambda code: scores[code] * (1.25 if code == "en" else 1))
-        own = left & (shares(best) >= 0.15)
-        distinct = len(np.unique(forms[own[rows] & listed(best)[forms]]))
-        if distinct < (4 if found else 2) or own.sum() <= max(enough, 0.15 * left.sum()):
+        scores = {code: weights[listed(code) & ~claimed].sum() for code in NAMES}
+        scores["en"] = 1.25 * scores["en"] + 2  # longer lists match more words by chance
+        for code in sorted(scores, key=scores.__getitem__, reverse=True)[:5]:
+            if (own := texts_in(code)) is not None:
+                break
+        else:
             break
-        found.append(best)
+        found.append(code)
         left &= ~own
+        claimed |= listed(code)
     return tuple(found) or (("en",) if plain[forms].mean() > 0.95 else ())
 
 
@@ -120,7 +131,9 @@ def stopped_tokens(found: Scan, lists: Sequence[pl.Series]) -> Array:
         [np.bincount(found.rows[(own & exclusive)[found.form]], minlength=height) for own in listed]
     )
     stopped = ~found.is_word[found.form]
-    for own, applies in zip(listed, evidence >= 0.15 * evidence.max(axis=0), strict=True):
+    most = evidence.max(axis=0)
+    needed = np.minimum(most, np.maximum(5, 0.15 * most))
+    for own, applies in zip(listed, evidence >= needed, strict=True):
         stopped |= own[found.form] & applies[found.rows]
     return stopped
 

@@ -18,11 +18,12 @@ KINDS = (
 )
 HEADER, QUOTE, SIGNATURE, ENCODED, MARKUP, ADDRESS = range(len(KINDS))
 
-_LOOKS_LIKE_MAIL = r"(?:From|FROM|Sent|SENT|To|TO|Von|De|Da|Van|Message-I[dD]) ?:"
+_LOOKS_LIKE_MAIL = r"(?:From|FROM|from|Sent|SENT|To|TO|Von|De|Da|Van|Message-I[dD]) ?:"
 _FIELDS = (
     "from|to|cc|bcc|sent|date|sender|importance|attachments?|received|references|path|lines|xref|"
     "newsgroups|organi[sz]ation|distribution|originator|expires|approved|supersedes|precedence|"
-    "von|an|gesendet|datum|de|à|pour|envoyé|para|enviado(?: el)?|fecha|da|inviato|van|aan|verzonden|"
+    "von|an|gesendet|datum|de|à|pour|envoyé|para|enviado(?: el)?|fecha|da|inviato|"
+    "van|aan|verzonden|"
     r"(?:x|content|list|nntp|mime|resent|thread|dkim|article|news|return|delivered)-[a-z0-9.-]+|"
     r"[a-z-]+-(?:to|id|by|date|agent|host|version|reader)"
 )

@@ -18,6 +18,7 @@ class Recipe:
     languages: tuple[str, ...] = ("en",)  # ISO 639-1 codes, commonest first
     stop_words: tuple[tuple[str, ...], ...] = ((),)  # one list for each language
     own_stop_words: tuple[str, ...] = ()  # the user's, for every language
+    segment: bool = False  # whether words are found in scripts without spaces
     stem: bool = False
     split_above: int = 0  # a document of more words is cut into passages; 0 for never
     passage_words: int = 0
@@ -40,7 +41,7 @@ class Recipe:
         recipe = cls(**{name: _checked(value, kinds[name], name) for name, value in stored.items()})
         if len(recipe.languages) != len(recipe.stop_words):
             raise _damaged("stop_words")
-        if recipe.split_above and not 0 < recipe.passage_words <= recipe.split_above:
+        if recipe.split_above and not 1 < recipe.passage_words <= recipe.split_above:
             raise _damaged("passage_words")
         return recipe
 
@@ -59,7 +60,7 @@ def _listed(value: Any) -> Any:
 
 
 def _checked(value: Any, kind: Any, name: str) -> Any:
-    if type(value) is kind:
+    if type(value) is kind and (kind is not int or -1 <= value < 2**32):
         return value
     if get_origin(kind) is tuple and isinstance(value, list):
         kinds = get_args(kind)

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from topoi.arrays import Array
-from topoi.text.keys import KeyIndex, run_starts, tally
+from topoi.arrays import Array, offsets_of
+from topoi.text.keys import KeyIndex, tally
 from topoi.text.recurring import (
     NOBODY,
     SHINGLE,
@@ -27,6 +27,7 @@ from topoi.text.recurring import (
 
 MOST_ENTRIES = 50_000
 _PAGE_REPEATS = 10  # within the few documents that have it, as a page header does
+_EDGE_SHARE = 0.2  # of the documents, for a few words that open or close them
 _WIDESPREAD = 0.1  # of the documents; rarer text may be a real message, so one copy is kept
 
 
@@ -35,7 +36,7 @@ class _Evidence:
     lines: Hits
     shingles: Hits
     own: Array  # the number of tokens in each text that do not recur
-    sizes: Array
+    sure: Array  # for each of `shingles`
     checksums: Array
 
 
@@ -47,59 +48,86 @@ def learn_boilerplate(
     few = max(3, min(20, ceil(sqrt(texts) / 2)), texts // 1000)
     many = max(few, min(20, ceil(texts / 3)))
     line_keys = tally(np.concatenate([block.line_keys for block in blocks]), few)[0]
-    shingle_keys = tally(np.concatenate([block.shingle_keys for block in blocks]), few)[0]
+    shingle_keys = tally(np.concatenate([block.shingle_keys() for block in blocks]), few)[0]
     if not len(line_keys) and not len(shingle_keys):
         return (), ()
     evidence = list(mapper(partial(_gather, KeyIndex(line_keys), KeyIndex(shingle_keys)), blocks))
+    sample = _Sample(blocks, evidence)
 
-    own = np.concatenate([each.own for each in evidence])
-    sizes = np.concatenate([each.sizes for each in evidence])
-    checksums = np.concatenate([each.checksums for each in evidence])
-    original = np.zeros(texts, bool)
-    original[np.unique(checksums, return_index=True)[1]] = True
-    differs = original & (own >= np.maximum(4, 0.05 * sizes))
-    mostly_own = differs & (own >= 0.3 * sizes)
-    first_rows = np.cumsum([0, *(len(each.own) for each in evidence)])
+    lines = _Tally(sample, [each.lines for each in evidence], len(line_keys))
+    recurs = lines.spread >= many
+    recurs |= (lines.holders(sample.mostly_own) >= few) & (lines.length >= SHINGLE)
+    recurs |= (lines.repeats >= max(few, _PAGE_REPEATS)) & (lines.length >= 3)
+    line_entries = lines.entries(recurs)
 
-    def entries(groups: list[Hits], count: int, whole_lines: bool) -> Entries:
-        entry = np.concatenate([hits.entry for hits in groups])
-        row = np.concatenate([hits.row + first_rows[n] for n, hits in enumerate(groups)])
-        size = np.concatenate([hits.size for hits in groups])
-        start = np.concatenate([hits.first for hits in groups])
-        pairs = np.sort(entry << 32 | row)
-        repeats = np.bincount(entry, mostly_own[row], count)
-        pairs = pairs[run_starts(pairs)]
-        holders, rows = pairs >> 32, pairs & 0xFFFFFFFF
-        spread = np.bincount(holders, differs[rows], count)
-        example = np.full(count, len(entry))
-        np.minimum.at(example, entry, np.arange(len(entry)))
-        length = np.append(size, 0)[example]
-        recurs = spread >= many
-        recurs |= (np.bincount(holders, mostly_own[rows], count) >= few) & (length >= SHINGLE)
-        if whole_lines:
-            recurs |= (repeats >= max(few, _PAGE_REPEATS)) & (length >= 3)
-        chosen = np.flatnonzero(recurs)
-        chosen = chosen[np.argsort(-spread[chosen], kind="stable")[:MOST_ENTRIES]]
-        chosen = chosen[np.argsort(example[chosen])]
-        hit = example[chosen]
-        message = (spread < _WIDESPREAD * texts) & (repeats < 2 * spread)
-        keepers = np.where(message[chosen], checksums[row[hit]], NOBODY).tolist()
-        cuts = np.searchsorted(row[hit], first_rows)
+    shingles = _Tally(sample, [each.shingles for each in evidence], len(shingle_keys))
+    sure = np.concatenate([each.sure for each in evidence])
+    recurs = shingles.spread >= max(many, _EDGE_SHARE * texts)
+    recurs |= shingles.holders(sample.differs, sure) >= many
+    recurs |= shingles.holders(sample.mostly_own, sure) >= few
+    # With their digits masked, all tables of numbers look alike.
+    worded = (entry for entry in shingles.entries(recurs) if max(map(len, entry[0].split())) > 1)
+    return line_entries, tuple(worded)
+
+
+class _Sample:
+    """The texts of all the blocks, and which of them are witnesses to boilerplate."""
+
+    def __init__(self, blocks: Sequence[Lines], evidence: list[_Evidence]) -> None:
+        self.blocks = blocks
+        self.first_rows = offsets_of(np.array([len(each.own) for each in evidence]))
+        self.checksums = np.concatenate([each.checksums for each in evidence])
+        own = np.concatenate([each.own for each in evidence])
+        sizes = np.concatenate([np.diff(block.offsets) for block in blocks])
+        original = np.zeros(len(own), bool)
+        original[np.unique(self.checksums, return_index=True)[1]] = True
+        self.differs = original & (own >= np.maximum(4, 0.05 * sizes))
+        self.mostly_own = self.differs & (own >= 0.3 * sizes)
+
+
+class _Tally:
+    """How often each candidate occurs in a sample."""
+
+    def __init__(self, sample: _Sample, groups: list[Hits], count: int) -> None:
+        self._sample, self._count = sample, count
+        self._hits = hits = Hits(
+            np.concatenate([each.entry for each in groups]),
+            np.concatenate([each.first for each in groups]),
+            np.concatenate([each.size for each in groups]),
+            np.concatenate([each.row + sample.first_rows[n] for n, each in enumerate(groups)]),
+        )
+        self._example = np.full(count, len(hits.entry))
+        np.minimum.at(self._example, hits.entry, np.arange(len(hits.entry)))
+        self.length = np.append(hits.size, 0)[self._example]
+        self.repeats = np.bincount(hits.entry, sample.mostly_own[hits.row], count)
+        self.spread = self.holders(sample.differs)
+
+    def holders(self, witnesses: Array, hits: Array | bool = True) -> Array:
+        """In how many of the texts that are `witnesses` each candidate has one of the `hits`."""
+        pairs = (self._hits.entry << 32 | self._hits.row)[witnesses[self._hits.row] & hits]
+        return np.bincount(tally(pairs)[0] >> 32, minlength=self._count)
+
+    def entries(self, recurs: Array) -> Entries:
+        """The chosen candidates, each with the first text to hold it if that keeps its copy."""
+        sample, chosen = self._sample, np.flatnonzero(recurs)
+        chosen = chosen[np.argsort(-self.spread[chosen], kind="stable")[:MOST_ENTRIES]]
+        chosen = chosen[np.argsort(self._example[chosen])]
+        hits = self._hits.where(self._example[chosen])
+        rare = self.spread < _WIDESPREAD * len(sample.checksums)
+        message = rare & (self.repeats < _PAGE_REPEATS * self.spread)
+        keepers = np.where(message[chosen], sample.checksums[hits.row], NOBODY).tolist()
+        cuts = np.searchsorted(hits.row, sample.first_rows)
         spelled = []
-        for number, block in enumerate(blocks):
-            here = hit[cuts[number] : cuts[number + 1]]
-            spelled += block.spelled(start[here], size[here]) if len(here) else []
+        for block, start, stop in zip(sample.blocks, cuts, cuts[1:], strict=False):
+            if start < stop:
+                spelled += block.spelled(hits.first[start:stop], hits.size[start:stop])
         return tuple(zip(spelled, keepers, strict=True))
-
-    return (
-        entries([each.lines for each in evidence], len(line_keys), True),
-        entries([each.shingles for each in evidence], len(shingle_keys), False),
-    )
 
 
 def _gather(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> _Evidence:
-    lines, shingles = line_hits(block, line_index), shingle_hits(block, shingle_index)
+    lines = line_hits(block, line_index)
+    shingles, sure = shingle_hits(block, shingle_index)
     recurring = np.flatnonzero(coverage(block, lines, shingles))
     sizes = np.diff(block.offsets)
     own = sizes - np.diff(np.searchsorted(recurring, block.offsets))
-    return _Evidence(lines, shingles, own, sizes, block.checksums(np.arange(len(sizes))))
+    return _Evidence(lines, shingles, own, sure, block.checksums(np.arange(len(sizes))))

@@ -7,7 +7,6 @@ are wrapped and wherever a scanner has misread a word.
 
 import zlib
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -36,7 +35,6 @@ class Lines:
     candidates: Array  # the lines that could be boilerplate
     line_keys: Array  # one for each candidate
 
-    @cached_property
     def shingle_keys(self) -> Array:
         """A key for the shingle that starts at each token; some run into the next text."""
         return _shingle_keys(self.keys)
@@ -104,21 +102,28 @@ def line_hits(lines: Lines, index: KeyIndex) -> Hits:
     return hits.where(hits.size < np.diff(lines.offsets)[hits.row])
 
 
-def shingle_hits(lines: Lines, index: KeyIndex) -> Hits:
-    """The known shingles that add up to a long passage or to most of a line."""
-    first, entries = index.find(lines.shingle_keys)
+def shingle_hits(lines: Lines, index: KeyIndex) -> tuple[Hits, Array]:
+    """The known shingles that add up to a long passage or most of a line, or that open or close
+    a text; and whether each is of the first sort, which is less often chance.
+    """
+    first, entries = index.find(lines.shingle_keys())
     hits = Hits(entries, first, np.full(len(first), SHINGLE), lines.rows_of(first))
     hits = hits.where(first + SHINGLE <= lines.offsets[hits.row + 1])
     if not len(hits.first):
-        return hits
+        return hits, np.empty(0, bool)
     # One misread word between two shingles does not end a run.
     opens = run_starts(hits.row) | (np.diff(hits.first, prepend=0) > SHINGLE + 1)
     start, end = hits.first[opens], hits.first[np.roll(opens, -1)] + SHINGLE
     line_start = lines.starts[np.searchsorted(lines.starts, start, "right") - 1]
     line_end = lines.starts[np.searchsorted(lines.starts, end)]
+    text_start, text_end = lines.offsets[hits.row[opens]], lines.offsets[hits.row[opens] + 1]
     most = 3 * (end - start) >= 2 * (line_end - line_start)
-    most &= line_end - line_start < np.diff(lines.offsets)[hits.row[opens]]
-    return hits.where((most | (end - start >= SHORTEST_PASSAGE))[np.cumsum(opens) - 1])
+    sure = most & (line_end - line_start < text_end - text_start) | (
+        end - start >= SHORTEST_PASSAGE
+    )
+    run = np.cumsum(opens) - 1
+    kept = (sure | ((start == text_start) != (end == text_end)))[run]
+    return hits.where(kept), sure[run][kept]
 
 
 def coverage(lines: Lines, *groups: Hits) -> Array:
@@ -147,7 +152,7 @@ class Boilerplate:
         """The positions in the scan of the tokens to suppress."""
         groups = [line_hits(lines, self._lines)]
         if len(self._shingles):
-            groups.append(shingle_hits(lines, self._shingles))
+            groups.append(shingle_hits(lines, self._shingles)[0])
         for number, hits in enumerate(groups):
             keepers = self._keepers[number][hits.entry]
             stays = keepers != NOBODY

@@ -28,7 +28,7 @@ class Rules:
     """The parts of a recipe that act on a block, made ready once."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self.clean = recipe.clean
+        self.clean, self.segment = recipe.clean, recipe.segment
         self.split = recipe.split_above, recipe.passage_words
         self.stop_words = [pl.Series(words, dtype=pl.String) for words in recipe.stop_words]
         self.boilerplate = Boilerplate(recipe.recurring_lines, recipe.recurring_shingles)
@@ -58,10 +58,10 @@ class Sifted:
     suppressions: Suppressions
 
 
-def mark(texts: pl.Series, clean: bool, with_lines: bool) -> Marked:
+def mark(rules: Rules, texts: pl.Series, with_lines: bool = True) -> Marked:
     """Scan a block, and find its markup if it is to be cleaned."""
-    found, none = scan(texts), np.empty(0, np.intp)
-    markup = find_markup(texts, found) if clean else Spans(none, none, none)
+    found, none = scan(texts, rules.segment), np.empty(0, np.intp)
+    markup = find_markup(texts, found) if rules.clean else Spans(none, none, none)
     hidden = covered(found, markup)
     return Marked(found, markup, hidden, lines_of(found, hidden) if with_lines else None)
 
@@ -74,7 +74,7 @@ def sift(rules: Rules, block: pl.Series | Marked) -> Sifted:
 def sift_in_place(rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Scan, Array, Spans]:
     """As `sift`, with the scan, the place in it of each content word, and what was suppressed."""
     if isinstance(block, pl.Series):
-        block = mark(block, rules.clean, bool(rules.boilerplate))
+        block = mark(rules, block, bool(rules.boilerplate))
     found, spans = block.found, block.markup
     dropped = stopped_tokens(found, rules.stop_words) | block.hidden
     if rules.boilerplate and block.lines:

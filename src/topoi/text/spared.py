@@ -3,7 +3,7 @@
 SPARED = {
     "de": "gott mann mensch menschen mittel ordnung recht rechte rechten rechter rechtes",
     "es": "acuerdo empleo estado estados general pais poder trabajar trabajo valor verdad",
-    "fr": "avions droite essai force mine naturel naturelle naturelles parole pièce valeur voie état",
+    "fr": "avions droite essai force mine naturel naturelle naturelles pièce valeur voie état",
     "it": "citta città consiglio forza futuro gruppo mondo paese registrazione stati uomo vita",
     "pt": "apoio conselho direita estado grupo local obra povo sistema trabalhar trabalho valor "
     "verdade viagem área",

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_letters, digits
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 import polars as pl
@@ -30,6 +31,7 @@ _KEPT_BYTES = (ascii_letters + digits + "'+#").encode()
 _FOLD = bytes(byte if byte in _KEPT_BYTES or byte > 127 else 0 for byte in range(256)).lower()
 _LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _HASHED_BYTES = 40
+_STRAY_SHARE = 0.01  # of the bytes
 _INSIDE_KATAKANA = re.compile("\0(?<=[ァ-ヺー]\0)(?=[ァ-ヺー])")
 _MARK = "\x01"
 
@@ -45,6 +47,7 @@ class Scan:
     offsets: Array  # text `i` owns the tokens from `offsets[i]` up to the next offset
     data: Array  # uint8: the texts, each after a line break
     text_starts: Array  # where each text begins in `data`, and where one more would
+    segmented: bool
 
     @cached_property
     def is_word(self) -> Array:
@@ -85,9 +88,9 @@ class Words:
     end: Array
 
 
-def tokenise(texts: pl.Series) -> Words:
+def tokenise(texts: pl.Series, segment: bool | None = None) -> Words:
     """The words of each text, stop words included, without numbers and lone letters."""
-    found = scan(texts)
+    found = scan(texts, segment)
     kept = np.flatnonzero(found.is_word[found.form])
     numbers = (np.cumsum(found.is_word) - 1).astype(np.int32)
     rows = found.rows[kept]
@@ -100,8 +103,12 @@ def tokenise(texts: pl.Series) -> Words:
     )
 
 
-def scan(texts: pl.Series) -> Scan:
-    """Find the tokens of a column of strings. A null is an empty text."""
+def scan(texts: pl.Series, segment: bool | None = None) -> Scan:
+    """Find the tokens of a column of strings. A null is an empty text.
+
+    `segment` says whether to find words in scripts that have no spaces, which needs an extra.
+    By default that is done unless there are only stray words in such scripts.
+    """
     texts = texts.fill_null("")
     data = b"".join([b"\n", _joined(texts), b"\n" * 8])
     text_starts = _text_starts(texts) + 1
@@ -112,9 +119,14 @@ def scan(texts: pl.Series) -> Scan:
     piece, examples = number_keys(_piece_keys(folded, start, end - start))
     spelled = folded[positions_in(start[examples], end[examples] - start[examples] + 1)]
     pieces = pl.Series([spelled.tobytes().decode()]).str.split("\0").explode().head(-1)
-    forms, form, start, end = _split_pieces(pieces, piece, start, end)
+    if segment is None:
+        unspaced = pieces.str.count_matches(_UNSPACED).to_numpy()
+        segment = bool(unspaced.any() and 3 * unspaced[piece].sum() > _STRAY_SHARE * len(data))
+    forms, form, start, end = _split_pieces(pieces, piece, start, end, segment)
     offsets = np.searchsorted(start, text_starts)
-    return Scan(forms, form, start, end, offsets, np.frombuffer(data, np.uint8), text_starts)
+    return Scan(
+        forms, form, start, end, offsets, np.frombuffer(data, np.uint8), text_starts, segment
+    )
 
 
 def match_spans(texts: pl.Series, pattern: str) -> tuple[Array, Array]:
@@ -169,12 +181,12 @@ def _piece_keys(folded: Array, start: Array, size: Array) -> Array:
 
 
 def _split_pieces(
-    pieces: pl.Series, piece: Array, start: Array, end: Array
+    pieces: pl.Series, piece: Array, start: Array, end: Array, segment: bool
 ) -> tuple[pl.Series, Array, Array, Array]:
     """Replace each piece by the tokens in it, of which there may be none or several."""
     is_odd = pieces.str.contains("[^a-z0-9]").to_numpy()
     odd = pieces.filter(is_odd)
-    inner, first, last = _inner_tokens(odd)
+    inner, first, last = _inner_tokens(odd, segment)
     odd_starts = _text_starts(odd)
     odd_offsets = np.searchsorted(first, odd_starts)
     origins = np.repeat(odd_starts[:-1], np.diff(odd_offsets))
@@ -207,10 +219,12 @@ def _moved(values: Array, sources: Array, places: Array) -> Array:
     return moved
 
 
-def _inner_tokens(pieces: pl.Series) -> tuple[pl.Series, Array, Array]:
+def _inner_tokens(pieces: pl.Series, segment: bool) -> tuple[pl.Series, Array, Array]:
     """The tokens of some pieces, with their bytes in the pieces joined by line breaks."""
     first, last = match_spans(pieces, _TOKEN)
     tokens = pieces.str.extract_all(_TOKEN).explode().drop_nulls()
+    if not segment:
+        return tokens, first, last
     unspaced = (tokens.str.contains(_UNSPACED) & (tokens.str.len_chars() > 1)).arg_true()
     if not len(unspaced):
         return tokens, first, last
@@ -225,6 +239,12 @@ def _inner_tokens(pieces: pl.Series) -> tuple[pl.Series, Array, Array]:
 def _segmented(runs: list[str]) -> list[str]:
     """Each run of unspaced script, with line breaks between its words."""
     icu = import_extra("icu4py.breakers", "asian", "Finding words in Chinese, Japanese or Thai")
-    parts = "\0".join(icu.WordBreaker("\n".join(runs), "en"))
-    parts = _INSIDE_KATAKANA.sub("", parts)  # ICU shatters loanwords that it does not know
-    return [run.replace("\0", "\n") for run in parts.split("\0\n\0")]
+    # ICU breaks decomposed text differently, so that is composed first and taken apart after.
+    composed = [normalize("NFC", run) if is_normalized("NFD", run) else run for run in runs]
+    joined = "\0".join(icu.WordBreaker("\n".join(composed), "en"))
+    joined = _INSIDE_KATAKANA.sub("", joined)  # ICU shatters loanwords that it does not know
+    parts = (part.replace("\0", "\n") for part in joined.split("\0\n\0"))
+    return [
+        part if given == run else normalize("NFD", part)
+        for part, given, run in zip(parts, composed, runs, strict=True)
+    ]

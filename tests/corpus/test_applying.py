@@ -1,0 +1,95 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from topoi import Corpus, prepare
+from topoi.corpus.applying import annotate, lookup, prepare_like
+from topoi.text.recipe import Recipe
+
+
+@pytest.fixture
+def texts(prose):
+    stamped = [f"Café dogs {prose(30)} White House <br>\nSecret stamp {n}" for n in range(250)]
+    thread = [f"{prose(20)}\nThe minister will telephone the embassy" for _ in range(20)]
+    return [*stamped, *thread, "", prose(1200)]
+
+
+@pytest.fixture
+def corpus(texts):
+    return prepare(texts, min_documents=1)
+
+
+def dense(corpus):
+    return corpus.counts.matrix().toarray()
+
+
+def test_training_documents_get_their_counts_in_any_batch(corpus, texts):
+    stored = replace(corpus, recipe=Recipe.from_json(corpus.recipe.as_json()))
+    again, unknown = prepare_like(stored, texts)
+    assert np.array_equal(dense(again), dense(corpus))
+    assert not unknown.any()
+    for row in (0, 250, 251):
+        assert np.array_equal(dense(prepare_like(stored, [texts[row]])[0])[0], dense(corpus)[row])
+
+
+def test_unknown_share(corpus):
+    new, unknown = prepare_like(corpus, ["the embassy of zebras", "zebras", "the", ""])
+    assert unknown.tolist() == [0.5, 1, 0, 0]
+    assert new.empty.tolist() == [False, True, True, True]
+    assert new.words == corpus.words
+
+
+@pytest.mark.parametrize(
+    "source", [["Zebras, embassies, zebras"], [["zebras", "Embassies", "the"]]]
+)
+def test_growing_appends_words(corpus, source, modelled):
+    new, unknown = prepare_like(corpus, source, grow=True)
+    assert new.words == (*corpus.words, "zebras")
+    assert modelled(new, 0)[:2] == ["zebras", "embassy"]
+    assert unknown.tolist() == [0]
+    assert lookup(new, "zebra")[0].tolist() == [len(corpus.words)]
+
+
+def test_words_taken_as_given():
+    corpus = Corpus.from_tokens([["U.S.", "the", "Dog"]])
+    other = Corpus.from_counts([[1.5, 2, 0.5]], ["Dog", "U.S.", "dog"])
+    new, unknown = prepare_like(corpus, other)
+    assert (dense(new).tolist(), unknown.tolist()) == ([[2, 0, 1.5]], [0.125])
+    new, unknown = prepare_like(corpus, ["The U.S. dog, barking"])
+    assert (dense(new).tolist(), unknown.tolist()) == ([[1, 1, 1]], [0.25])
+    assert annotate(new, [0])[0].rows() == [(0, 0, 3, 1), (0, 4, 8, 0), (0, 9, 12, 2)]
+    numbers, missing = lookup(corpus, ["U.S.", "dog cat"])
+    assert (numbers.tolist(), missing) == ([0, 2], ["cat"])
+
+
+def test_lookup(corpus):
+    def found(query):
+        numbers, missing = lookup(corpus, query)
+        return [corpus.words[number] for number in numbers], missing
+
+    assert found("The white houses and Zebras") == (["white house"], ["zebras"])
+    assert found(["embassies", "house"]) == (["embassy", "white house"], [])
+    assert found("") == found([]) == ([], [])
+
+
+def test_annotations_agree_with_the_counts(corpus, texts, modelled):
+    rows = [271, 3, 270, 251]
+    tokens, hidden = annotate(corpus, rows)
+    for row in rows:
+        own = tokens.filter(row=row)
+        spelled = [texts[row][start:end].lower() for _, start, end, _ in own.rows()]
+        assert spelled == [corpus.words[word] for word in own["word"]] == modelled(corpus, row)
+    assert [texts[row][start:end] for row, start, end in hidden.rows()] == [
+        "<br>",
+        "Secret stamp 3",
+        "The minister will telephone the embassy",
+    ]
+    assert [table.height for table in annotate(corpus, [])] == [0, 0]
+
+
+def test_numba_is_not_imported():
+    code = "import sys, topoi.corpus.applying; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

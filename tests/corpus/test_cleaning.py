@@ -1,0 +1,106 @@
+import textwrap
+
+import pytest
+
+from topoi import prepare
+
+NOTICE = (
+    "This transmission is privileged and intended solely for its addressee, and whoever receives "
+    "it mistakenly should notify the sender immediately and destroy every copy"
+)
+MAIL = """From: Ann Lee <ann@example.org>
+To: Bob Ray; Cy Fox; Di Poe;
+ Ed Orr; Flo Kay; Gus Day
+X-Mailer: Pigeon
+Subject: Re: harvest
+
+On Monday, Bob wrote:
+> quoted turnips
+>> older parsnips
+Ripe <b>plums</b>&nbsp;at https://example.org/orchard<br />
+Note: pears
+--\x20
+Ann, gardener
+"""
+
+
+def test_mail_and_markup(modelled):
+    corpus = prepare([MAIL])
+    assert modelled(corpus, 0) == ["harvest", "ripe", "plums", "note", "pears"]
+    assert corpus.texts[0] == MAIL
+    assert {"mail header", "quoted reply", "markup"} <= {note.what for note in corpus.notes}
+    assert modelled(prepare([MAIL.replace("\n", "\r\n")]), 0) == modelled(corpus, 0)
+    assert {"turnips", "pigeon", "br"} <= set(prepare([MAIL], keep_boilerplate=True).words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date: plums\nSummary: no mail here",
+        "> plums, and nothing but a quote",
+        "if size < plums and weight > pears",
+        "Subject: fruit\nFrom: Ann "
+        + "and a long message that lost its line breaks " * 6
+        + "plums",
+    ],
+)
+def test_what_only_looks_like_markup_stays(text):
+    assert "plums" in prepare([text]).words
+
+
+def test_stamps_go_whatever_their_numbers_but_their_words_stay_elsewhere(prose, modelled):
+    texts = [f"Benghazi Committee Doc C{n}\n{prose(30)}" for n in range(40)]
+    corpus = prepare([*texts, "News of Benghazi", "Benghazi again"], min_documents=1)
+    assert "committee" not in corpus.words
+    assert modelled(corpus, 41) == ["benghazi"]
+    assert [note.count for note in corpus.notes if note.kind == "suppressed"] == [40]
+
+
+@pytest.mark.parametrize(("count", "size"), [(4, 300), (60, 8)])
+def test_a_passage_goes_however_it_is_wrapped(prose, count, size):
+    texts = [textwrap.fill(f"{prose(size)}. {NOTICE}", 40 + n) for n in range(count)]
+    corpus = prepare(texts)
+    assert not {"privileged", "destroy", "copy"} & set(corpus.words)
+    assert corpus.distinct.all()
+
+
+def test_a_short_footer_goes_even_without_a_line_break(prose):
+    texts = [f"{prose(20)}. Sent from my pocket phone, excuse typos" for _ in range(40)]
+    assert "typos" not in " ".join(prepare(texts).words)
+
+
+def test_page_headers_of_one_document_go(prose):
+    text = "".join(f"Annual Orchard Report, page {n}\n{prose(50)}\f" for n in range(15))
+    assert "orchard" not in " ".join(prepare([text, prose(50)]).words)
+
+
+def test_a_thread_keeps_one_copy(prose, modelled):
+    thread = [f"{prose(30)}\nDavutoglu will telephone the embassy tomorrow" for _ in range(20)]
+    corpus = prepare([prose(30) for _ in range(300)] + thread, min_documents=1)
+    assert [row for row in range(320) if "davutoglu" in modelled(corpus, row)] == [300]
+
+
+def test_answers_that_many_gave_all_count(prose):
+    answers = ["Too expensive", "The staff were very friendly and the room was clean"] * 50
+    corpus = prepare(answers + [f"Too expensive\n{prose(9)}" for _ in range(30)])
+    assert corpus.distinct[:100].all()
+    assert corpus.lengths[:100].min() >= 1
+
+
+def test_duplicates_point_to_the_first_copy(prose):
+    letter, other = prose(120), prose(120)
+    edited = f"Dear reader, {letter[:300]} changed {letter[300:]} farewell"
+    half = letter[:360] + other[:360]
+    corpus = prepare([other, letter, letter.upper(), edited, half, *[letter] * 30])
+    assert corpus.representative.tolist() == [0, 1, 1, 1, 4, *[1] * 30]
+    assert not corpus.empty.any()
+    counts = {note.what: note.count for note in corpus.notes if note.kind == "duplicate"}
+    assert counts == {"exact duplicate": 31, "near duplicate": 1}
+    assert prepare([letter] * 3, keep_duplicates=True).distinct.all()
+
+
+def test_near_duplicates_are_found_among_many(prose):
+    originals = [prose(60) for _ in range(300)]
+    corpus = prepare(originals + [f"{text} {prose(5)}" for text in originals])
+    assert corpus.distinct[:300].all()
+    assert (corpus.representative[300:] == range(300)).mean() > 0.99
