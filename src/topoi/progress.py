@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from topoi.notes import log
 
@@ -11,17 +12,27 @@ SECONDS_BETWEEN_LINES = 2.0
 
 Report = Callable[[float], None]
 
+_showing = ContextVar("showing", default=False)
+
 
 @contextmanager
 def progress(task: str) -> Iterator[Report]:
     """Show a task's progress; call the result with the fraction done.
 
     It is shown when the "topoi" logger is at INFO, as it is in the command: as a bar on a
-    terminal, and elsewhere as a line now and then.
+    terminal, and elsewhere as a line now and then. A task within another shows nothing.
     """
-    if not log.isEnabledFor(logging.INFO):
+    if _showing.get() or not log.isEnabledFor(logging.INFO):
         yield lambda done: None
         return
+    token = _showing.set(True)
+    try:
+        yield from _display(task)
+    finally:
+        _showing.reset(token)
+
+
+def _display(task: str) -> Iterator[Report]:
     from rich import progress as bars
     from rich.console import Console
 

@@ -1,20 +1,27 @@
 """The table of topics."""
 
-import numpy as np
 import polars as pl
 
 from topoi.analysis.labels import labels
+from topoi.analysis.ranking import top_words
 from topoi.model import TopicModel
 
+__all__ = ["top_words", "topics"]
 
-def topics(model: TopicModel, words: int = 10) -> pl.DataFrame:
-    """One row for each topic, largest first: topic, label, share, words."""
-    tops = np.argsort(-model.topic_word, axis=1)[:, :words]
+
+def topics(
+    model: TopicModel, words: int = 10, rank: str = "probability", weight: float | None = None
+) -> pl.DataFrame:
+    """One row for each topic, largest first: topic, label, share, words.
+
+    `rank` is "probability", "relevance" or "frex"; `top_words` defines them and `weight`.
+    """
+    tops = top_words(model, words, rank, weight)
     return pl.DataFrame(
         {
             "topic": range(model.topic_count),
             "label": labels(model),
             "share": model.shares,
-            "words": [[model.corpus.words[word] for word in top] for top in tops],
+            "words": [[model.corpus.words[word] for word in top] for top in tops.tolist()],
         }
     )

@@ -1,0 +1,80 @@
+"""Held-out perplexity by document completion (Wallach et al. 2009)."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from topoi.arrays import Array, offsets_of, release, row_blocks, spans
+from topoi.corpus.applying import prepare_like
+from topoi.counts import Counts
+from topoi.errors import TopoiError
+from topoi.model import TopicModel
+from topoi.notes import log
+
+LEAST_PROBABILITY = 1e-12  # a method without smoothing gives some words none
+BLOCK_PAIRS = 1 << 20
+
+
+def perplexity(
+    model: TopicModel, source: Any, *, threads: int | None = None, **reading_options: Any
+) -> float:
+    """How well the model predicts new documents, as a number of equally likely words.
+
+    A seeded random half of each passage's tokens gives its mixture, and the other half is scored.
+    `source` is anything that `prepare` takes. Words that the model lacks are left out.
+    """
+    corpus, unknown = prepare_like(model.corpus, source, **reading_options)
+    if unknown.any():
+        log.info(f"Left out words that the model lacks: {unknown.mean():.1%} of a document.")
+    return perplexity_of(model, corpus.counts, threads)
+
+
+def perplexity_of(model: TopicModel, counts: Counts, threads: int | None = None) -> float:
+    """`perplexity`, for passages that are already in the model's words."""
+    random, total, tokens = np.random.default_rng(0), 0.0, 0.0
+    for rows in spans(counts.offsets, BLOCK_PAIRS):
+        seen, unseen = halves(counts.take(rows), random)
+        total += completion_scores(model, seen, unseen, threads).sum()
+        tokens += unseen.values.sum(dtype=np.float64)
+        release(counts.words, counts.values)
+    if not tokens:
+        raise TopoiError(
+            "The documents hold too few of the model's words to measure perplexity. "
+            "Check that they are in its language, and that the right column is read (--text)."
+        )
+    return math.exp(-total / tokens)
+
+
+def halves(counts: Counts, random: np.random.Generator) -> tuple[Counts, Counts]:
+    """Send each token, and each fraction of one, to one side or the other by a coin's toss."""
+    whole = np.floor(np.minimum(counts.values, 2.0**53))
+    first = random.binomial(whole.astype(np.int64), 0.5).astype(np.float32)
+    first += (counts.values - whole) * (random.random(len(whole)) < 0.5)
+    return _with_values(counts, first), _with_values(counts, counts.values - first)
+
+
+def completion_scores(
+    model: TopicModel, seen: Counts, unseen: Counts, threads: int | None = None
+) -> Array:
+    """The log-probability of each row of `unseen`, under the mixture of that row of `seen`."""
+    from topoi.inference.folding import fold_in
+
+    mixtures = fold_in(model, seen, threads)
+    if model.alpha.sum() > 0:
+        mixtures[np.diff(seen.offsets) == 0] = model.alpha / model.alpha.sum()
+    word_topic = np.ascontiguousarray(model.topic_word.T, np.float32)
+    rows = np.repeat(np.arange(len(unseen)), np.diff(unseen.offsets))
+    chances = np.empty(len(rows))
+    for pairs in row_blocks(rows, (1 << 17) // model.topic_count):
+        own, words = mixtures.take(rows[pairs], 0), word_topic.take(unseen.words[pairs], 0)
+        chances[pairs] = np.einsum("pk,pk->p", own, words)
+    if background := model.background:
+        chances += background.weight * (background.distribution[unseen.words] - chances)
+    scores = unseen.values * np.log(np.maximum(chances, LEAST_PROBABILITY))
+    return np.bincount(rows, scores, len(unseen))
+
+
+def _with_values(counts: Counts, values: Array) -> Counts:
+    kept = values > 0
+    return Counts(offsets_of(kept)[counts.offsets], counts.words[kept], values[kept], counts.width)

@@ -1,0 +1,78 @@
+"""Topics within one topic, or within a selection of documents."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.analysis.narrowing import narrowed
+from topoi.analysis.rows import require_documents
+from topoi.arrays import Array, row_blocks
+from topoi.corpus.corpus import Corpus
+from topoi.errors import TopoiError
+from topoi.model import TopicModel
+from topoi.notes import log
+
+
+def subtopics(
+    model: TopicModel,
+    topic: int | None = None,
+    *,
+    ids: Iterable[Any] | None = None,
+    topics: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    memory: str | int | None = None,
+) -> TopicModel:
+    """A new model of the passages whose main topic is `topic`, of the documents `ids`, or of both.
+
+    It is fitted by the same method, and holds those documents under their own ids.
+    ids: a list of ids, or a table with the column id, such as `select` and `search` give.
+    topics: how many; left out, `choose` recommends a number.
+    """
+    from topoi.analysis.choosing import choose
+    from topoi.inference.catalogue import method_from
+    from topoi.inference.fitting import fit_topics
+
+    corpus, record = model.corpus, model.record
+    require_documents(corpus)
+    if topic is None and ids is None:
+        raise TopoiError("Name the topic to look within, or the ids of some documents.")
+    kept = np.ones(len(corpus.counts), bool)
+    if ids is not None:
+        kept &= _named(corpus, ids)[corpus.passages.document]
+    if topic is not None:
+        kept &= _led_by(model, model.check_topic(topic)) & (corpus.passage_lengths > 0)
+        if not kept.any():
+            among = "" if ids is None else " of those documents"
+            raise TopoiError(f"Topic {topic} is the main topic of no passage{among}. Try another.")
+    part = narrowed(corpus, kept)
+    log.info(f"Looking within {len(part):,} of {len(corpus):,} documents.")
+    seed = record.seed if seed is None else seed
+    if topics is None:
+        tried = choose(part, seed=seed, threads=threads, memory=memory)
+        topics = tried.filter("recommended")["topics"].item()
+    method = method_from(record.method, **record.settings)
+    return fit_topics(part, topics, method, seed=seed, threads=threads, memory=memory)
+
+
+def _named(corpus: Corpus, ids: Iterable[Any]) -> Array:
+    """Whether each document has one of the ids."""
+    if "id" in getattr(ids, "columns", ()):
+        ids = ids["id"]  # type: ignore[index]
+    wanted = pl.Series([ids] if isinstance(ids, str) else list(map(str, ids)), dtype=pl.String)
+    if not len(wanted):
+        raise TopoiError("The selection is empty. Give the id of at least one document.")
+    known = corpus.table["id"]
+    if len(missing := wanted.filter(~wanted.is_in(known.implode()))):
+        more = f", nor {len(missing) - 1:,} of the others" if len(missing) > 1 else ""
+        raise TopoiError(
+            f"No document has the id {missing[0]!r}{more}. List the ids with: topoi documents MODEL"
+        )
+    return known.is_in(wanted.implode()).to_numpy()
+
+
+def _led_by(model: TopicModel, topic: int) -> Array:
+    mixtures = model.passage_topic
+    return np.concatenate([mixtures[rows].argmax(axis=1) == topic for rows in row_blocks(mixtures)])
