@@ -1,6 +1,7 @@
 """What every table of documents shares: ids, the user's own columns and excerpts."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -8,8 +9,19 @@ import polars as pl
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
+from topoi.model import TopicModel
 
 EXCERPT_CHARACTERS = 240
+
+Topics = int | Iterable[int] | None
+
+
+def topic_numbers(model: TopicModel, topics: Topics) -> list[int]:
+    """None, one or several topics as a list, checked and without repeats."""
+    if topics is None:
+        return []
+    several = topics if isinstance(topics, Iterable) and not isinstance(topics, str) else [topics]
+    return list(dict.fromkeys(model.check_topic(topic) for topic in several))
 
 
 def require_documents(corpus: Corpus) -> None:

@@ -1,0 +1,210 @@
+"""Restricting documents by their own columns. Every verb with `where` goes through here."""
+
+import math
+import operator
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array
+from topoi.corpus.corpus import Corpus
+from topoi.errors import TopoiError
+from topoi.notes import log
+from topoi.reading.columns import as_strings, listed, matching
+from topoi.reading.dates import AmbiguousDates, parse_dates
+
+Where = str | Iterable[str] | Mapping[str, Any] | pl.Expr | None
+Day = str | int | date | None
+
+_CONDITION = re.compile(r"(.+?)(!=|!~|>=|<=|==|=|~|>|<)(.*)", re.DOTALL)
+_ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+_TRUTHS = {"yes": "true", "1": "true", "no": "false", "0": "false"}
+
+
+def passing(corpus: Corpus, where: Where = None, after: Day = None, before: Day = None) -> Array:
+    """Whether each document meets every condition.
+
+    where: conditions such as "party=Whig", "sender~sid", "year>=1900" and "year=1900..1950"; a
+        mapping from columns to a value or a list of values; or a Polars expression. Several
+        values for one column are alternatives.
+    after, before: on or after one date, and before another, in the model's date column.
+    """
+    kept = np.ones(len(corpus), bool)
+    if isinstance(where, pl.Expr):
+        kept, where = _evaluated(corpus, where), None
+    conditions = list(_conditions(where))
+    for sign, day in ((">=", after), ("<", before)):
+        if day is not None:
+            conditions.append((date_column(corpus, "--where 'COLUMN>=VALUE'"), sign, str(day)))
+    alternatives: dict[str, Array] = {}
+    blank: dict[str, Array] = {}
+    for name, sign, value in conditions:
+        column = own_column(corpus, name)
+        met, unjudged = _test(column, sign.lstrip("!"), value)
+        if sign in ("=", "~"):
+            alternatives[column.name] = met | alternatives.get(column.name, False)
+        else:
+            kept &= ~met if sign.startswith("!") else met
+        if unjudged.any() and not sign.startswith("!"):
+            blank[column.name] = unjudged
+    for met in alternatives.values():
+        kept &= met
+    for name, unjudged in blank.items():
+        if count := (unjudged & ~kept).sum():
+            log.warning(f"Documents with no readable {name!r} fail the filter: {count:,}.")
+    return kept
+
+
+def stand_ins(corpus: Corpus, allowed: Array) -> Array:
+    """`allowed`, with only the first of each family of duplicates."""
+    rows = np.flatnonzero(allowed)[::-1]
+    first = np.full(len(corpus), -1)
+    first[corpus.representative[rows]] = rows  # the last write wins
+    return first[corpus.representative] == np.arange(len(corpus))
+
+
+def own_column(corpus: Corpus, name: str) -> pl.Series:
+    """One of the user's columns, whatever the case and spacing of `name`."""
+    found = matching(name, corpus.table.columns)
+    if found is None:
+        raise TopoiError(
+            f"There is no column {name!r}. The columns are: {listed(corpus.table.columns)}."
+        )
+    return corpus.table[found]
+
+
+def date_column(corpus: Corpus, instead: str) -> str:
+    """The name of the model's date column. `instead` is what to suggest if it has none."""
+    if corpus.date_column is None:
+        unread = [note.example for note in corpus.notes if note.what == "dates left as text"]
+        cause = unread[0] if unread else "Fit it with --date COLUMN."
+        raise TopoiError(
+            f"This model has no date column. {cause} Or use {instead}; "
+            f"the columns are: {listed(corpus.table.columns)}."
+        )
+    return corpus.date_column
+
+
+def _evaluated(corpus: Corpus, where: pl.Expr) -> Array:
+    try:
+        met = corpus.table.with_columns(id=where)["id"]
+    except pl.exceptions.PolarsError as error:
+        raise TopoiError(f"Cannot apply the filter: {str(error).splitlines()[0]}") from error
+    if met.dtype != pl.Boolean:
+        raise TopoiError(f"A filter must give true or false for each document, not {met.dtype}.")
+    return met.fill_null(False).to_numpy(writable=True)
+
+
+def _conditions(where: Any) -> Iterator[tuple[str, str, str]]:
+    if isinstance(where, Mapping):
+        for name, values in where.items():
+            several = isinstance(values, Iterable) and not isinstance(values, str)
+            if not (choices := list(values) if several else [values]):
+                raise TopoiError(f"The filter on {name!r} lists no values. Give at least one.")
+            yield from ((name, "=", "" if value is None else str(value)) for value in choices)
+        return
+    for text in [where] if isinstance(where, str) else where or ():
+        if (parts := _CONDITION.fullmatch(str(text))) is None:
+            raise TopoiError(
+                f"Cannot read the filter {text!r}. Write COLUMN=VALUE, COLUMN~PART, "
+                "COLUMN=LOW..HIGH or 'COLUMN>=VALUE', in quotes if it has < or >."
+            )
+        yield parts[1].strip(), parts[2].replace("==", "="), parts[3].strip()
+
+
+def _test(column: pl.Series, sign: str, value: str) -> tuple[Array, Array]:
+    """Whether each cell meets a condition, and whether it had nothing to compare."""
+    dated = isinstance(column.dtype, pl.Date | pl.Datetime)
+    if sign == "~" or not value or (sign == "=" and not dated and not column.dtype.is_numeric()):
+        met = _test_text(column, sign, value)
+        if met.any() or sign == "~" or not value:
+            return met, np.zeros(len(column), bool)
+        if ".." not in value:
+            common = as_strings(column).drop_nulls().value_counts(sort=True, name="\0").to_series()
+            log.warning(
+                f"No document has {column.name}={value}. The commonest values are: "
+                f"{listed(common, 8)}. To match a part, write {column.name}~{value}."
+            )
+            return met, met
+    cells = _comparable(column)
+    bounds = [(sign, value)]
+    if sign == "=":
+        low, dots, high = value.partition("..")
+        bounds = [(">=", low.strip()), ("<=", (high if dots else low).strip())]
+    inside = cells.is_not_null()
+    for order, bound in bounds:
+        if bound:
+            first, last = _period(bound) if cells.dtype == pl.Date else 2 * [_number(bound, cells)]
+            inside &= _ORDERS[order](cells, first if order in (">=", "<") else last)
+    return inside.fill_null(False).to_numpy(), cells.is_null().to_numpy()
+
+
+def _test_text(column: pl.Series, sign: str, value: str) -> Array:
+    def folded(cells: pl.Series) -> pl.Series:
+        lower = as_strings(cells).fill_null("").str.normalize("NFKC").str.to_lowercase()
+        return lower.str.replace_all(r"\s+", " ").str.strip_chars()
+
+    wanted = folded(pl.Series([value])).item()
+    if column.dtype == pl.Boolean:
+        wanted = _TRUTHS.get(wanted, wanted)
+    if sign in _ORDERS:
+        raise TopoiError(f"The filter {column.name}{sign} needs a value after the sign.")
+    if sign == "~":
+        return folded(column).str.contains(wanted, literal=True).to_numpy()
+    met = (folded(column) == wanted).to_numpy(writable=True)
+    if isinstance(column.dtype, pl.List) and wanted:  # any member of a list will do
+        members = column.to_frame("member").with_row_index().explode("member")
+        met[members["index"].filter(folded(members["member"]) == wanted).to_numpy()] = True
+    return met
+
+
+def _comparable(column: pl.Series) -> pl.Series:
+    """A column as numbers or Dates."""
+    if column.dtype.is_numeric():
+        return column.fill_nan(None) if column.dtype.is_float() else column
+    if isinstance(column.dtype, pl.Date | pl.Datetime):
+        return column.dt.date()
+    numbers = as_strings(column).str.strip_chars().cast(pl.Float64, strict=False)
+    cells = numbers if 2 * numbers.count() > column.count() else parse_dates(column)
+    if 2 * cells.count() <= column.count():
+        raise TopoiError(
+            f"The column {column.name!r} holds neither numbers nor dates, so it has no ranges. "
+            f"Write {column.name}=VALUE or {column.name}~PART."
+        )
+    return cells
+
+
+def _number(text: str, column: pl.Series) -> float:
+    try:
+        if math.isfinite(number := float(text)):
+            return int(text) if text.isdecimal() and number < 2**63 else number
+    except ValueError:
+        pass
+    raise TopoiError(f"The column {column.name!r} holds numbers, and {text!r} is not one.")
+
+
+def _period(text: str) -> tuple[date, date]:
+    """The first and last day of a day, a month, a quarter or a year."""
+    try:
+        first = parse_dates(pl.Series([text])).item()
+    except AmbiguousDates as error:
+        raise TopoiError(
+            f"The date {text} may have the day or the month first. Write it as YYYY-MM-DD."
+        ) from error
+    if first is None:
+        raise TopoiError(f"Cannot read the date {text!r}. Write it as 2012, 2012-09 or 2012-09-11.")
+    parts = re.findall(r"\d+|[^\W\d_]+", text.lower())
+    if len(parts) == 1 and len(text) in (4, 6):
+        months = 12 if len(text) == 4 else 1
+    else:
+        months = 3 if "q" in parts else int(len(parts) == 2)
+    if not months:
+        return first, first
+    years, month = divmod(first.month - 1 + months, 12)
+    if first.year + years > date.max.year:
+        return first, date.max
+    return first, date(first.year + years, month + 1, 1) - timedelta(1)
