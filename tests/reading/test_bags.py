@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
-
 from reading.samples import texts
+
 from topoi import TopoiError, read
 from topoi.reading.sources import collect
 

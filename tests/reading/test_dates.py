@@ -52,7 +52,7 @@ def test_ambiguous_dates_block_only_when_named():
     with pytest.raises(TopoiError, match=r"01/02/2020.*--date-order"):
         collect(table, date="date")
     assert collect(table, date_order="day-first").table["Date"][0] == date(2020, 2, 1)
-    assert collect(table, date_order="mdy").table["Date"][0] == date(2020, 1, 2)
+    assert collect(guessed, date_order="mdy").table["Date"][0] == date(2020, 1, 2)
 
 
 def test_both_orders_in_one_column_are_refused():

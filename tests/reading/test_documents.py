@@ -1,9 +1,9 @@
 from datetime import date
 
 import pytest
-
 from reading.samples import docx, message, paragraph, pdf, skips, texts
-from topoi import read
+
+from topoi import TopoiError, read
 from topoi.reading.sources import collect
 
 FRENCH = "Le café était très animé ce matin-là.\nPrès de l'église, on déjeunait déjà.\n"
@@ -81,3 +81,8 @@ def test_a_mailbox_is_cut_only_at_envelopes(save, small_blocks, ending):
     path = save("Inbox", "".join(one.format(n) for n in range(40)).replace("\n", ending))
     expected = [f"S{n}\n\n{body.replace('>', '').strip()}" for n in range(40)]
     assert texts(collect(path)) == expected
+
+
+def test_html_nested_past_the_limit_is_refused(save):
+    with pytest.raises(TopoiError, match="tags open"):
+        collect(save("a.html", "<div>" * 60_000))

@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import pytest
-
 from reading.samples import message, pdf, skips, texts, zipped
+
 from topoi import TopoiError, read
 from topoi.reading import files, parsing
 from topoi.reading.sources import collect

@@ -1,18 +1,17 @@
 """Damaged files give documents or a TopoiError, and nothing else."""
 
 import gzip
-import os
 import random
 
 import polars as pl
 import pytest
-
 from reading.samples import docx, load_file, message, paragraph, pdf, workbook, zipped
+
 from topoi import TopoiError
 from topoi.reading.dates import parse_dates
 from topoi.reading.sources import collect
 
-ROUNDS = int(os.environ.get("TOPOI_FUZZ_ROUNDS", "30"))
+ROUNDS = 40
 TABLE = 'Title\nid,text,date,n\n1,"a, ""b""\nc",13/01/2020,1.5\n2,café au lait,2020-01-02,2\n'
 MAIL = bytes(message("Café"))
 SEEDS = {

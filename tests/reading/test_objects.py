@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-
 from reading.samples import texts
+
 from topoi import TopoiError, read
 from topoi.reading.sources import collect
 

@@ -11,8 +11,8 @@ import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from reading.samples import load_file, skips, texts, workbook, zipped
 
-from reading.samples import load_file, skips, texts, workbook
 from topoi import TopoiError, read
 from topoi.reading.sources import collect
 
@@ -50,6 +50,7 @@ SAVED = {
     "no last newline": TABLE.rstrip(),
     "empty rows": written([[], HEADER, ROWS[0], [""] * 4, [], *ROWS[1:], [""] * 4]),
     "title": written([["Survey, 2021"], [], HEADER, *ROWS]),
+    "title with a comma": "Survey of all the towns, 2021\n" + TABLE,
     "padded title": written([["Survey", "", "", ""], ["Made:", "today", "", ""], HEADER, *ROWS]),
     "sep line": "sep=;\n" + written([HEADER, *ROWS], delimiter=";"),
     "capitals": written([[" ID", "Text ", "DATE", "Stars"], *ROWS]),
@@ -276,3 +277,15 @@ def test_load_file_that_names_its_texts(save, tmp_path):
         assert collection.table["id"].to_list() == ["A1", "A2", "A3"]
         assert texts(collection) == ["the first memo", "", ""]
         assert set(skips(collection)) == {rows[2][1], rows[3][1]}
+
+
+def test_any_heading_is_only_a_name(save):
+    assert read(save("t.csv", "text,*,^a$,n,n\na b,1,2,3,4\n")).to_dicts() == [
+        {"id": "0", "text": "a b", "*": 1, "^a$": 2, "n": 3, "n_5": 4}
+    ]
+
+
+def test_a_sheet_with_one_far_cell_is_refused(save):
+    sheet = '<c r="A1"><v>1</v></c><c r="XFD1048576"><v>1</v></c>'
+    with pytest.raises(TopoiError, match="column XFD and row 1,048,576"):
+        read(save("t.xlsx", zipped({"xl/worksheets/sheet1.xml": sheet})))

@@ -42,7 +42,8 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
             f"{source} holds counted words among other documents. Name one bag-of-words file alone."
         )
     table = _stacked(tables)
-    table = table.with_columns(typed(table[name]) for name in untyped)
+    # Nameless while it is typed, since Polars takes a name such as "*" for a pattern.
+    table = pl.DataFrame({c.name: typed(c.alias("")) if c.name in untyped else c for c in table})
     blank = [n for n in untyped if n.startswith("column_") and table[n].null_count() == len(table)]
     if job.many and "folder" in table.columns and (as_strings(table["folder"]) == TOP).all():
         blank.append("folder")

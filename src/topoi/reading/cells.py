@@ -10,6 +10,9 @@ def typed(column: pl.Series) -> pl.Series:
     """Numbers or booleans, where nothing is lost by it: 007, and 1.10 beside 1.1, stay strings."""
     if column.dtype != pl.String:
         return column
+    numbers = column.cast(pl.Int64, strict=False)
+    if numbers.count() and numbers.cast(pl.String).equals(column):
+        return numbers
     column = column.str.strip_chars().replace("", None)
     # "NA" is a gap among numbers; among words it is Namibia.
     cells = column.replace(_MISSING, None)

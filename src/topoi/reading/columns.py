@@ -170,5 +170,5 @@ def _guess_text(frame: pl.DataFrame, id: str | None, among_others: bool) -> str:
 def words_a_cell(column: pl.Series) -> float:
     """The mean number of words, leaving out links and paths. A repeated value counts less."""
     prose = _as_text(column).str.head(5000).str.replace_all(r"\S*[/\\@]\S*", "")
-    distinct = prose.unique().str.count_matches(_WORD).sum()
-    return float(0.8 * distinct + 0.2 * prose.str.count_matches(_WORD).sum()) / len(column)
+    distinct, every = (int(p.str.count_matches(_WORD).sum()) for p in (prose.unique(), prose))
+    return (0.8 * distinct + 0.2 * every) / len(column)

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+import numpy as np
+import polars as pl
+
 from topoi.reading.files import File
 from topoi.reading.job import BATCH_BYTES, Job, Unreadable
 
@@ -78,26 +81,33 @@ def lines_of(blocks: Iterable[bytes]) -> Iterator[str]:
     return chain.from_iterable(block.decode().split("\n")[:-1] for block in blocks)
 
 
+def count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
 def _tidy(block: bytes) -> bytes:
+    try:
+        pl.Series([block]).cast(pl.String)  # checks UTF-8 several times faster than Python does
+    except pl.exceptions.PolarsError:
+        raise _wrong("utf-8") from None
     block = block.removeprefix(codecs.BOM_UTF8)
     return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
 
 
 def _utf8_blocks(file: File, job: Job) -> Iterator[bytes]:
     """Plain ASCII says nothing of the encoding, so the first other block decides it."""
-    decoder, encoding = None, job.options.encoding
+    blocks = file.blocks()
+    for block in blocks:
+        if job.options.encoding or not (block.isascii() and _is_utf8(block, True)):
+            break
+        yield block
+    else:
+        return
+    encoding = encoding_of(block, file.name, job, final=len(block) < BATCH_BYTES)
+    blocks = chain([block], blocks)
     try:
-        for block in file.blocks():
-            if decoder is None:
-                if not encoding and block.isascii() and _is_utf8(block, False):
-                    yield block
-                    continue
-                encoding = encoding_of(block, file.name, job, final=len(block) < BATCH_BYTES)
-                decoder = codecs.getincrementaldecoder(encoding)()
-            unsplit = encoding == "utf-8" and not decoder.getstate()[0]
-            text = decoder.decode(block)
-            yield block if unsplit and not decoder.getstate()[0] else text.encode()
-        if decoder:
-            yield decoder.decode(b"", final=True).encode()
+        if encoding != "utf-8":
+            blocks = (text.encode() for text in codecs.iterdecode(blocks, encoding))
+        yield from blocks
     except UnicodeError:
-        raise _wrong(str(encoding)) from None
+        raise _wrong(encoding) from None

@@ -7,7 +7,7 @@ from itertools import chain
 import polars as pl
 
 from topoi.reading.columns import TEXT_NAMES, batches_of, plain, unused
-from topoi.reading.decoding import FENCE, line_blocks, lines_of
+from topoi.reading.decoding import FENCE, count_lines, line_blocks, lines_of
 from topoi.reading.dialects import Dialect, Row, first_rows, rows_of, sniff
 from topoi.reading.files import File
 from topoi.reading.grids import EMPTY_ROW, filled, find_header, without_empty_rows
@@ -133,7 +133,7 @@ def _regular_frames(
             frame = pl.read_csv(heading + b"\n" + regular, separator=separator, infer_schema=False)
             frame.columns = names
             yield frame.fill_null("")
-            line += regular.count(b"\n")
+            line += count_lines(regular)
         if len(rest) > BATCH_BYTES or not left.str.contains(open_row).item():
             break
     return rest, line

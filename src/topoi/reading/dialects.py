@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+from topoi.reading.columns import plain
 from topoi.reading.decoding import LONGEST_LINE
-from topoi.reading.grids import HEAD_ROWS, filled
+from topoi.reading.grids import HEAD_ROWS, LONE_NAMES, filled
 from topoi.reading.job import Unreadable
 
 HEAD_CHARACTERS = 256 << 10
@@ -111,11 +112,15 @@ def sniff(lines: Callable[[], Iterator[str]], usual: str) -> Dialect:
     escaped = any('\\"' in line for line in head)
     scores = {}
     for separator in SEPARATORS:
-        first = next((line for line in head[:20] if separator in line), None)
-        if first is not None:
-            padded = separator != "\t" and first.count(separator) == first.count(separator + " ")
-            plain = Dialect(separator)
-            dialects = [replace(plain, padded=True)] * padded + [plain]
+        spaced = [
+            line.count(separator) == line.count(separator + " ")
+            for line in head[:30]
+            if separator in line
+        ]
+        if spaced:
+            # The first line may be a title, and later ones the prose inside a cell.
+            padded = separator != "\t" and all(spaced[:3])
+            dialects = [Dialect(separator, padded=True)] * padded + [Dialect(separator)]
             for dialect in dialects + [replace(d, escape="\\") for d in dialects] * escaped:
                 scores[dialect] = *_score(first_rows(lines(), dialect), padded), separator == usual
     best = max(scores, key=scores.__getitem__, default=None)
@@ -135,6 +140,9 @@ def _score(rows: list[Row], spaced: bool) -> tuple[float, int]:
         if len(cells) > 1
     )
     # A comma and a space between runs of words is prose in a single column, not a header.
+    lone = len(rows[0].cells) == 1 and plain(rows[0].cells[0]) in LONE_NAMES
+    if lone and LONE_NAMES.isdisjoint(map(plain, top[0])):
+        return 0, 0
     prose = spaced and (
         any(len(cell.split()) > 3 for cell in top[0])
         or (len(rows[0].cells) == 1 and widths[width] < len(rows) - 4)

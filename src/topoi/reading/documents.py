@@ -12,6 +12,8 @@ from topoi.reading.files import check_package, failing_as
 from topoi.reading.job import Document, Job, Unreadable
 
 _OUR_REPORT = re.compile(rb"""<meta\s+name=["']?generator["']?\s+content=["']?topoi\b""", re.I)
+DEEPEST_HTML = 50_000
+_SELF_CLOSING = "a|br|col|dd|dt|hr|img|input|li|link|meta|option|p|path|td|th|tr|wbr"
 _UNSEEN = "head, script, style, template, noscript, svg, iframe, select, [hidden]"
 _BREAKS = {
     **dict.fromkeys(
@@ -43,6 +45,10 @@ def visible_text(html: str) -> tuple[str, str]:
     """A page's text as a browser lays it out, and its title."""
     from selectolax.lexbor import LexborHTMLParser
 
+    if len(html) > 3 * DEEPEST_HTML:  # parsing takes time that grows with the square of the depth
+        tags = re.findall(f"<(/?)(?!(?:{_SELF_CLOSING})\\b)[a-z]", html, re.IGNORECASE)
+        if len(tags) - 2 * tags.count("/") > DEEPEST_HTML:
+            raise Unreadable(f"it leaves more than the limit of {DEEPEST_HTML:,} HTML tags open")
     page = LexborHTMLParser(html)
     heading = page.css_first("title")
     title = " ".join(heading.text().split()) if heading else ""

@@ -49,8 +49,9 @@ _ALIASES = {**_SUFFIXES, "matrixmarket": "mm", "mtx": "mm", "excel": "xlsx", "li
 _REFUSALS = {
     suffix: reason
     for reason, suffixes in {
-        "an image. Run OCR on it to get its text": "png jpg jpeg gif tif tiff bmp webp heic svg ico",
+        "an image. Run OCR on it first": "png jpg jpeg gif tif tiff bmp webp heic svg ico",
         "sound or video": "mp3 wav m4a flac ogg mp4 mov avi mkv wmv",
+        "a file of settings": "ini cfg toml lock",
         "a topoi model": "topoi",
         "a program or a style sheet": "exe dll so pyc class jar css js",
         "a list of page images": "opt lfp",
@@ -94,7 +95,9 @@ def reader_of(kind: str) -> Any:
 
 def may_have_companions(file: File) -> bool:
     """Whether it may be a corpus that keeps its vocabulary, labels or texts in other files."""
-    return file.suffix in ("dat", "ldac", "lda-c", "mm", "mtx", "uci") or "docword" in file.name
+    if file.suffix in ("dat", "ldac", "lda-c", "mm", "mtx", "uci"):
+        return not file.name.endswith("vocab.dat")
+    return "docword" in file.name
 
 
 def format_of(file: File, job: Job, piped: bool = False) -> str:
@@ -116,21 +119,23 @@ def format_of(file: File, job: Job, piped: bool = False) -> str:
         return found
     if head.startswith(b"\x1f\x8b"):
         raise Unreadable("it is compressed. Unpack it, or end its name with .gz")
-    if not job.many and file.suffix not in ("md", "markdown") and _has_header(bare, job, piped):
+    if not job.many and file.suffix not in ("md", "markdown") and _has_header(bare, job):
         return "csv"
     if file.suffix == "dat" and not (job.many and b"\0" in bare):
         return "meta"
+    if not piped and not job.many:
+        job.note("guess", "one document (--input-format lines makes one of each line)", file.name)
     return "lines" if piped else "text"
 
 
-def _has_header(head: bytes, job: Job, piped: bool) -> bool:
+def _has_header(head: bytes, job: Job) -> bool:
     """Whether a file with no telling name is a table, such as Excel's "Unicode Text"."""
     if job.options.text or job.options.id or not job.options.need_text:
-        return job.options.need_text or piped
+        return True
     lines = [line for line in head.decode("latin-1").splitlines() if line.strip()]
     for line in lines[:5]:
         cells = re.split(r"[,;\t|]", line)
-        short = all(len(cell.split()) <= 3 for cell in cells)
+        short = all(len(cell.split()) <= 3 and not cell.startswith(" ") for cell in cells)
         if len(cells) > 1 and short and {*map(plain, cells)} & {*TEXT_NAMES, "id"}:
             return True
     return False

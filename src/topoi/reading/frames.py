@@ -28,10 +28,14 @@ def read_object(source: Any, job: Job) -> Iterator[Batch]:
     if isinstance(source, pl.Series):
         return _read_texts(source, None, job)
     if hasattr(source, "iloc") and source.ndim == 2:
-        return batches_of(_from_pandas(source, job).iter_slices(BATCH_ROWS), job)
+        index = _pandas_index(source)
+        blocks = (slice(row, row + BATCH_ROWS) for row in range(0, len(source), BATCH_ROWS))
+        return batches_of((_from_pandas(source, index, rows, job) for rows in blocks), job)
     if hasattr(source, "iloc"):
         index = _pandas_index(source)
         return _read_texts(_pandas_cells(source), None if index is None else as_strings(index), job)
+    if isinstance(source, set | frozenset):  # whose own order differs from run to run
+        return _read_texts(sorted(source, key=str), None, job)
     if isinstance(source, dict):
         if all(isinstance(value, str | None) for value in source.values()):
             return _read_texts(source.values(), pl.Series([str(key) for key in source]), job)
@@ -73,14 +77,14 @@ def _text(cell: Any, row: int) -> str | None:
     )
 
 
-def _from_pandas(table: Any, job: Job) -> pl.DataFrame:
+def _from_pandas(table: Any, index: pl.Series | None, rows: slice, job: Job) -> pl.DataFrame:
     """Column by column, since Polars' own conversion needs pyarrow."""
     columns: dict[str, pl.Series] = {}
-    for name, column in table.items():
+    for name, column in table.iloc[rows].items():
         columns[unused(str(name), columns)] = _pandas_column(column)
-    index = _pandas_index(table)
     if index is None:
         return pl.DataFrame(columns)
+    index = index[rows]
     has_id = job.options.id or any(plain(name) in ID_NAMES for name in columns)
     label = table.index.name
     if job.options.id is not None and str(label) == job.options.id:

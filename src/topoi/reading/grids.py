@@ -7,16 +7,19 @@ from collections.abc import Sequence
 import polars as pl
 
 from topoi.reading.columns import ID_NAMES, TEXT_NAMES, plain, unused
-from topoi.reading.job import Job
+from topoi.reading.job import Job, Unreadable
 
 HEAD_ROWS = 200  # the header is looked for with this many rows in view
 MOST_TITLE_ROWS = 20
 EMPTY_ROW = "empty row left out"
-# What people call the only column of a table, besides the usual names for text.
-_LONE_NAMES = (
-    "abstract", "answer", "comment", "description", "document", "feedback", "message", "response",
-    "review", "tweet",
-)  # fmt: skip
+MOST_COLUMNS = 20_000
+# What people call the only column of a table.
+LONE_NAMES = {
+    name + ending
+    for name in (*TEXT_NAMES, "abstract", "answer", "comment", "description", "document",
+                 "feedback", "message", "response", "review", "tweet")
+    for ending in ("", "s")
+}  # fmt: skip
 _VALUE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 
 Row = Sequence[str | None]
@@ -31,22 +34,28 @@ def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], in
     numbers = [number for number, row in enumerate(rows) if filled(row)]
     if not numbers:
         return [], len(rows)
+    if max(map(len, rows)) > MOST_COLUMNS:
+        raise Unreadable(f"it has a row past the limit of {MOST_COLUMNS:,} columns")
     options = job.options
     asked = {plain(str(name)) for name in (options.text, options.id, options.date) if name}
     known = asked | {*TEXT_NAMES, *ID_NAMES}
     widths = Counter(len(filled(rows[number])) for number in numbers)
     usual = max(widths, key=lambda width: (widths[width], width))
     if max(widths) == 1:
-        known |= {name + ending for name in _LONE_NAMES for ending in ("", "s")}
+        known |= LONE_NAMES
 
     def is_known(number: int) -> bool:
         cells = filled(rows[number])
         return len(cells) >= min(2, usual) and any(plain(cell) in known for cell in cells)
 
+    def is_title(number: int, below: int) -> bool:
+        cells = filled(rows[number])
+        narrow = len(cells) < usual and (below > number + 1 or len(cells) < usual * 0.6)
+        return narrow or len(cells) < min(2, usual) or _is_prose(rows[number], rows[below])
+
     top = numbers[:MOST_TITLE_ROWS]
-    start = next(
-        (n for n in top if len(filled(rows[n])) >= max(min(2, usual), usual * 0.6)), top[0]
-    )
+    pairs = zip(top, [*numbers[1:], numbers[-1]], strict=False)
+    start = next((number for number, below in pairs if not is_title(number, below)), top[0])
     # A row that names the text or the id is the header, if only narrower rows or labels precede it.
     named = next((number for number in top if is_known(number)), None)
     if named is not None and (named < start or _are_titles(rows[start:named], rows[named])):
@@ -58,8 +67,15 @@ def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], in
         return [f"column_{place}" for place in range(1, len(rows[start]) + 1)], start
     names: dict[str, None] = {}
     for place, cell in enumerate(rows[start], 1):
-        names[unused((cell or "").strip() or f"column_{place}", names)] = None
+        heading = (cell or "").strip() or f"column_{place}"
+        names[unused(f"{heading}_{place}", names) if heading in names else heading] = None
     return list(names), start + 1
+
+
+def _is_prose(row: Row, below: Row) -> bool:
+    """Whether a line was cut at its commas, as "Survey results, 2021" is, and the next was not."""
+    spaced = [{(cell or "")[:1] == " " for cell in cells[1:] if cell} for cells in (row, below)]
+    return spaced == [{True}, {False}] and " " in (row[0] or "").strip()
 
 
 def _are_titles(above: Sequence[Row], header: Row) -> bool:

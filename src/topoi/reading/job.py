@@ -10,7 +10,7 @@ from topoi.errors import TopoiError
 from topoi.notes import Note, NoteKind, log
 from topoi.reading.collection import Bags
 
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 4 << 20
 BATCH_ROWS = 20_000
 TOP = "."  # the folder of a file that is in no subfolder
 MOST_LOGGED = 8  # of each kind of note; the others are only recorded

@@ -19,12 +19,12 @@ from topoi.reading.columns import (
     plain,
     series_of,
 )
-from topoi.reading.decoding import FENCE, decoded, line_blocks
+from topoi.reading.decoding import FENCE, count_lines, decoded, line_blocks
 from topoi.reading.files import File
 from topoi.reading.job import Batch, Document, Job, Unreadable
 
 DEEPEST_COLUMN = 4  # objects within objects become columns such as "user.name", to this depth
-MOST_COLUMNS = 2000
+MOST_FIELDS = 2000
 LARGEST_RECORD = 1 << 20  # a larger file is read as a table of one row
 _REMARK = re.compile(rf"^[ \t]*(//.*|#.*|{FENCE.pattern}\s*?)$", re.MULTILINE)
 
@@ -40,7 +40,7 @@ def _frames(file: File, job: Job) -> Iterator[pl.DataFrame]:
     for block in line_blocks(file, job):
         frame = _parse_quickly(block)
         yield frame_of(list(_records(block, first_line, file, job))) if frame is None else frame
-        first_line += block.count(b"\n")
+        first_line += count_lines(block)
 
 
 def _parse_quickly(block: bytes) -> pl.DataFrame | None:
@@ -170,8 +170,8 @@ def frame_of(records: list[Any]) -> pl.DataFrame:
         dict(_cells(record)) if isinstance(record, dict) else {"text": record} for record in records
     ]
     names = dict.fromkeys(chain.from_iterable(rows))
-    if len(names) > MOST_COLUMNS:
-        raise Unreadable(f"its records have more than {MOST_COLUMNS:,} different fields")
+    if len(names) > MOST_FIELDS:
+        raise Unreadable(f"its records have more than {MOST_FIELDS:,} different fields")
     return pl.DataFrame(
         {str(cell_text(name)): series_of("", [row.get(name) for row in rows]) for name in names}
     )

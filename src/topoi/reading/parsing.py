@@ -36,7 +36,7 @@ SECONDS_WORTH_A_POOL = 2.0
 SECONDS_A_TASK = 0.1
 MOST_WORKERS = 8
 LONGEST_PARSE = 600  # seconds, for one file in a worker
-WINDOW_BYTES = 4 * BATCH_BYTES
+WINDOW_BYTES = 8 * BATCH_BYTES
 
 Outcome = tuple[Document | str, list[Note]]  # a string says why there is no document
 

@@ -4,6 +4,7 @@ import glob
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -43,8 +44,10 @@ def _read_stream(path: str, job: Job) -> Iterator[Batch]:
     """A stream is copied first, since some formats are read more than once or from the end."""
     if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise TopoiError('"-" means standard input, but nothing is piped in. Name a file instead.')
-    stream = sys.stdin.buffer if path == "-" else Path(path).open("rb")  # noqa: SIM115
-    with stream, spooled(iter(partial(stream.read, BATCH_BYTES), b"")) as copy:
+    with (
+        nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream,
+        spooled(iter(partial(stream.read, BATCH_BYTES), b"")) as copy,
+    ):
         packed = File("stdin", str(copy)).head(2) == b"\x1f\x8b"
         file = File("stdin.gz" if packed else "stdin", str(copy))
         yield from parsed(_contents(file, job, piped=True), job)

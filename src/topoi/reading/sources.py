@@ -113,7 +113,9 @@ def _from_object(source: Any, options: Options) -> Collection:
 def _again(collection: Collection, options: Options) -> Collection:
     """A collection as it is, or with other columns as its text, id or date."""
     same_text = options.text in (None, "text")
-    if same_text and options.id in (None, "id") and options.date in (None, collection.date_column):
+    settles_dates = options.date_order and not collection.date_column
+    same_date = options.date in (None, collection.date_column) and not settles_dates
+    if same_text and same_date and options.id in (None, "id"):
         return collection
     options = replace(options, date=options.date or collection.date_column)
     changed = _from_object(_as_table(collection), options)

@@ -1,5 +1,6 @@
 """Tables in binary files: Parquet, workbooks and SQLite."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +23,7 @@ from topoi.reading.grids import HEAD_ROWS, find_header, without_empty_rows
 from topoi.reading.job import BATCH_ROWS, Batch, Job, Unreadable
 
 SQLITE_ROWS = 5000
+MOST_CELLS = 100_000_000
 _PANDAS_INDEX = "__index_level_0__"
 
 
@@ -43,6 +45,9 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as package:
                 check_package(package, path.stat().st_size)
+                for part in package.namelist():
+                    if re.fullmatch(r"xl/worksheets/[^/]*\.xml", part):
+                        _check_extent(package.read(part))
         book = fastexcel.read_excel(path.read_bytes())
     names = _asked_for(book.sheet_names, "sheet", job)
     jobs = {name: Job(job.options) for name in names}
@@ -56,7 +61,7 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
         name for name in sheets if [*map(plain, sheets[name].columns)] == [*map(plain, columns)]
     ]
     _note_choice(same, list(sheets), "sheet", file, job)
-    frames = []
+    frames: list[pl.DataFrame] = []
     for name in same:
         job.notes.extend(jobs[name].notes)
         frame = sheets[name].rename(dict(zip(sheets[name].columns, columns, strict=True)))
@@ -64,6 +69,21 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
             frame = frame.with_columns(pl.lit(name).alias(unused("sheet", columns)))
         frames.extend(frame.iter_slices(BATCH_ROWS))
     yield from batches_of(frames, job, typed=False)
+
+
+def _check_extent(sheet: bytes) -> None:
+    """A sheet is loaded as a full rectangle, so one far cell could take all the memory."""
+    columns = set(re.findall(rb'<c r="([A-Z]{2,3})[0-9]+"[^<>/]*>', sheet))
+    if not columns:
+        return
+    widest = max(columns, key=lambda letters: (len(letters), letters))
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
+    rows = re.findall(rb'<c r="[A-Z]+([0-9]{1,9})"[^<>/]*>', sheet)
+    if width * (height := max(map(int, rows), default=0)) > MOST_CELLS:
+        raise Unreadable(
+            f"a sheet reaches column {widest.decode()} and row {height:,}, past the limit of "
+            f"{MOST_CELLS:,} cells. Delete the stray cells, or save it as CSV"
+        )
 
 
 def _sheet(book: Any, name: str, file: File, job: Job) -> pl.DataFrame:
@@ -80,9 +100,9 @@ def _sheet(book: Any, name: str, file: File, job: Job) -> pl.DataFrame:
             for column in grid
         )
     grid = grid.with_columns(pl.all().str.replace_all("\r\n?", "\n"))
-    grid = without_empty_rows(grid, file.name, job)
     names, start = find_header(grid.head(HEAD_ROWS).rows(), file.name, job)
-    return grid.slice(start).rename(dict(zip(grid.columns, names, strict=False)))
+    body = without_empty_rows(grid.slice(start), file.name, job)
+    return body.rename(dict(zip(grid.columns, names, strict=False)))
 
 
 def read_sqlite(file: File, job: Job) -> Iterator[Batch]:
