@@ -49,7 +49,7 @@ def test_options(tmp_path):
         (PETS, {"split": 0}, "Cannot split"),
         (PETS, {"split": "often"}, "Cannot split"),
         (PETS, {"min_documents": 0}, "whole number"),
-        (PETS, {"min_documents": 9}, "Lower min_documents"),
+        (PETS, {"min_documents": 9}, "Lower --min-documents"),
         (PETS, {"stop_words": "no-such-file.txt"}, "Cannot read"),
     ],
 )
@@ -123,3 +123,9 @@ def test_blocks_and_mappers_change_nothing(prose, monkeypatch):
         assert (pieces.words, pieces.recipe) == (whole.words, whole.recipe)
         assert np.array_equal(pieces.tokens.words, whole.tokens.words)
         assert np.array_equal(pieces.representative, whole.representative)
+
+
+def test_min_documents_counts_documents_not_passages():
+    assert prepare(
+        ["zebra apple. " * 40, "apple"], split=10, phrases=False, min_documents=2
+    ).words == ("apple",)

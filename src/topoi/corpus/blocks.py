@@ -1,13 +1,17 @@
 """Running a pure function over blocks."""
 
+import ctypes
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any
 
-from topoi.arrays import release
+import polars as pl
+
+from topoi.arrays import Array, release
 from topoi.texts import Texts
 
 # Called as `mapper(function, blocks)`, it gives the results in the order of the blocks. It should
@@ -45,11 +49,17 @@ def on_threads(threads: int | None = None) -> Mapper:
     return mapper
 
 
-def read_block(texts: Texts, rows: Any) -> Any:
+def read_block(texts: Texts, rows: Array | slice) -> pl.Series:
     """Some texts as a column, leaving none of a mapped file in memory."""
     block = texts.take(rows)
     release(texts.data)
     return block
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what threads have freed, hundreds of megabytes here, unless it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def evenly(count: int, most: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
 from topoi.corpus.blocks import BLOCK_TOKENS
 from topoi.corpus.corpus import Passages
 from topoi.notes import Note
+from topoi.text.keys import run_starts
 from topoi.text.sifting import RECURRING, Sifted, Suppressions
 from topoi.text.tokens import number_strings
 
@@ -37,6 +38,17 @@ class Stream:
     offsets: Array  # of each passage's tokens
     passages: Passages
     notes: list[Note]
+
+    def by_document(self) -> "Stream":
+        """The same tokens, with each document as one passage."""
+        first = np.flatnonzero(run_starts(self.passages.document))
+        last = np.append(first[1:], len(self.passages.document))
+        whole = Passages(
+            self.passages.document[first], self.passages.start[first], self.passages.end[last - 1]
+        )
+        return replace(
+            self, offsets=np.append(self.offsets[first], self.offsets[-1]), passages=whole
+        )
 
     def blocks(self) -> list[slice]:
         """Slices of the passages, each with a like number of tokens."""

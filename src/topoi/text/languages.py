@@ -27,6 +27,12 @@ NAMES = dict(zip(_CODES_AND_NAMES.split()[::2], _CODES_AND_NAMES.split()[1::2], 
 UNSPACED = frozenset({"ja", "th", "zh"})
 _NOT_LATIN = frozenset("ar bg bn el fa gu he hi hy ja ko mr ru th uk ur zh".split())  # noqa: SIM905
 
+_SCRIPTS = (
+    ("en", "^[ -~]+$", 0.95),
+    ("ja", r"[\p{Hiragana}\p{Katakana}]", 0.1),
+    ("zh", r"\p{Han}", 0.5),
+    ("th", r"\p{Thai}", 0.5),
+)
 _ENGLISH_SHARE = 0.25  # of a text's words, above which it needs no second opinion
 _LEAST_TEXT_SHARE = 0.015  # of the texts, for a further language
 
@@ -108,7 +114,13 @@ def detect_languages(sample: Scan) -> tuple[str, ...]:
         found.append(code)
         left &= ~own
         claimed |= listed(code)
-    return tuple(found) or (("en",) if plain[forms].mean() > 0.95 else ())
+    if found:
+        return tuple(found)
+    # Titles and keywords have no stop words, which leaves the script to go by.
+    for code, script, share in _SCRIPTS:
+        if sample.forms.str.contains(script).to_numpy()[forms].mean() > share:
+            return (code,)
+    return ()
 
 
 def _published(language: str) -> Set[str]:

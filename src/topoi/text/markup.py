@@ -29,8 +29,10 @@ _FIELDS = (
 )
 _LABELS = "subject|summary|keywords|betreff|objet|asunto|oggetto|onderwerp"  # their values stay
 _HEADER = (
-    rf"(?mi)^[ \t•*]*(?:(?:{_FIELDS}) ?:.*(?:\n(?:[ \t]+[^\s>].*[@=]|[^\n:;>]*;[^\n:;]*;).*)*"
+    rf"(?mi)^[ \t•*.,'-]*(?:(?:{_FIELDS}) ?:.*(?:\n(?:[ \t]+[^\s>].*[@=]|[^\n:;>]*;[^\n:;]*;).*)*"
     rf"|(?:{_LABELS})(?: ?:|  )[ \t]*(?:(?:re|fwd?|aw|wg) ?: *)*"
+    # Scanners lose colons.
+    r"|(?-i:Subject |Sent +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,.*|(?:From|To|Cc) .*<.*>)"
     r"|[-_ ]*(?:original|forwarded|begin forwarded) message[-_: ]*\r?$)"
 )
 _QUOTE_START = r"[ \t]*(?:[A-Z]{1,3}|[|:] ?)?>"

@@ -26,6 +26,8 @@ from topoi.text.recurring import (
 )
 
 MOST_ENTRIES = 50_000
+# In a large sample, the documents needed: few if they are mostly their own text, or else many.
+_FEW, _MANY = 10, 20
 _PAGE_REPEATS = 10  # within the few documents that have it, as a page header does
 _EDGE_SHARE = 0.2  # of the documents, for a few words that open or close them
 _WIDESPREAD = 0.1  # of the documents; rarer text may be a real message, so one copy is kept
@@ -45,8 +47,8 @@ def learn_boilerplate(
 ) -> tuple[Entries, Entries]:
     """The recurring lines and shingles of some blocks of texts, as a recipe holds them."""
     texts = sum(len(block.offsets) - 1 for block in blocks)
-    few = max(3, min(20, ceil(sqrt(texts) / 2)), texts // 1000)
-    many = max(few, min(20, ceil(texts / 3)))
+    few = max(3, min(_FEW, ceil(sqrt(texts) / 2)), texts // 2000)
+    many = max(few, min(_MANY, ceil(texts / 3)), texts // 1000)
     line_keys = tally(np.concatenate([block.line_keys for block in blocks]), few)[0]
     shingle_keys = tally(np.concatenate([block.shingle_keys() for block in blocks]), few)[0]
     if not len(line_keys) and not len(shingle_keys):

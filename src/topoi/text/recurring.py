@@ -46,11 +46,10 @@ class Lines:
     def spelled(self, first: Array, sizes: Array) -> list[str]:
         """Runs of tokens, as a recipe holds them."""
         forms = self.found.form[self.tokens[positions_in(first, sizes)]]
-        runs = pl.DataFrame({"word": _masked(self.found.forms).gather(forms)})
-        runs = runs.group_by(
-            pl.Series("run", np.repeat(np.arange(len(first)), sizes)), maintain_order=True
-        )
-        return runs.agg(pl.col("word").str.join(" "))["word"].to_list()
+        words = _masked(self.found.forms).gather(forms)
+        table = pl.DataFrame({"word": words, "run": np.repeat(np.arange(len(first)), sizes)})
+        runs = table.group_by("run", maintain_order=True).agg(pl.col("word").str.join(" "))
+        return runs["word"].to_list()
 
     def checksums(self, rows: Array) -> Array:
         """The CRC-32 of each of the texts `rows`."""

@@ -132,5 +132,6 @@ def _suppressions(found: Scan, spans: Spans) -> Suppressions:
     for kind, span, count in zip(*np.unique(spans.kind, True, return_counts=True), strict=True):
         if kind < len(KINDS):
             counted[KINDS[kind], example(span)] = int(count)
-    counted.update((RECURRING, example(span)) for span in np.flatnonzero(spans.kind == len(KINDS)))
+    recurring = np.flatnonzero(spans.kind == len(KINDS)).tolist()
+    counted.update((RECURRING, example(span)) for span in recurring)
     return counted
