@@ -1,6 +1,7 @@
 """How a delimited file is written, and its rows under that reading."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -113,7 +114,7 @@ def sniff(lines: Callable[[], Iterator[str]], usual: str) -> Dialect:
     scores = {}
     for separator in SEPARATORS:
         spaced = [
-            line.count(separator) == line.count(separator + " ")
+            separator + " " in line and not re.search(f'[{separator}][^ "]', line)
             for line in head[:30]
             if separator in line
         ]

@@ -26,7 +26,7 @@ from topoi.reading.job import (
 
 # Rough seconds for a file and for a megabyte. Plain text is faster to parse than to send.
 _COSTS = {
-    "pdf": (0.01, 1.0),
+    "pdf": (0.01, 0.4),
     "docx": (0.002, 0.5),
     "eml": (0.0004, 0.02),
     "html": (0.0001, 0.05),
@@ -35,6 +35,7 @@ _COSTS = {
 SECONDS_WORTH_A_POOL = 2.0
 SECONDS_A_TASK = 0.1
 MOST_WORKERS = 8
+_ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONGEST_PARSE = 600  # seconds, for one file in a worker
 WINDOW_BYTES = 8 * BATCH_BYTES
 
@@ -174,7 +175,7 @@ class _Pool:
             import loky
 
             if (workers := min(loky.cpu_count(), MOST_WORKERS)) > 1:
-                self._executor = loky.ProcessPoolExecutor(workers, env={"POLARS_MAX_THREADS": "1"})
+                self._executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD)
         return self._executor
 
     def stop(self) -> None:

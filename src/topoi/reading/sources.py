@@ -53,26 +53,14 @@ def read(
     return documents
 
 
-def collect(
-    source: Any,
-    *,
-    text: str | None = None,
-    id: str | None = None,
-    date: str | None = None,
-    encoding: str | None = None,
-    input_format: str | None = None,
-    date_order: str | None = None,
-    table: str | None = None,
-    need_text: bool = True,
-) -> Collection:
+def collect(source: Any, **options: Any) -> Collection:
     """The documents of a path, a list of Path objects, a table, or a list of texts.
 
     A string alone is a path, and "-" is standard input; strings in a list are texts. The options
     are those of `read`. With `need_text=False` a table is taken as it stands: only a column named
     "text" is the text, ids may repeat or be null, and no date column is guessed.
     """
-    options = Options(text, id, date, encoding, input_format, date_order, table, need_text)
-    return _collect(source, options)
+    return _collect(source, Options(**options))
 
 
 def _collect(source: Any, options: Options) -> Collection:
