@@ -29,6 +29,7 @@ from .inference.gibbs import Gibbs as Gibbs
 from .inference.mixture import Mixture as Mixture
 from .inference.online import Online as Online
 from .inference.plsa import PLSA as PLSA
+from .inference.updating import update as update
 from .model import TopicModel as TopicModel
 from .reading.sources import read as read
 from .reporting.figures import figure as figure
@@ -36,4 +37,3 @@ from .reporting.page import report as report
 from .store import load as load
 from .workflow import fit as fit
 from .workflow import save as save
-from .workflow import update as update

@@ -7,7 +7,7 @@ import mmap
 import struct
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -25,11 +25,25 @@ _PADDING_ID = 0xD935  # the extra field that zip tools already use for alignment
 
 Member = Array | pl.DataFrame | dict[str, Any]
 
+MALFORMED = (
+    zipfile.BadZipFile,
+    struct.error,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+    NotImplementedError,
+    AttributeError,
+    LookupError,
+    OverflowError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
-def write_archive(file: BinaryIO, members: Mapping[str, Member]) -> None:
+
+def write_archive(file: BinaryIO, members: Iterable[tuple[str, Member]]) -> None:
     """Write the members in order. Equal members give equal bytes."""
     with zipfile.ZipFile(file, "w") as archive:
-        for name, member in members.items():
+        for name, member in members:
             info = zipfile.ZipInfo(name)
             start = file.tell() + _LOCAL_HEADER.size + len(name) + 4 + _ZIP64_EXTRA_BYTES
             padding = -start % _ALIGNMENT
@@ -48,12 +62,13 @@ def _write_member(stream: Any, member: Member) -> None:
     else:
         header = {"descr": member.dtype.str, "fortran_order": False, "shape": member.shape}
         np.lib.format.write_array_header_1_0(stream, header)
-        for rows in row_blocks(member):
-            stream.write(np.ascontiguousarray(member[rows]).reshape(-1).view(np.uint8).data)
+        flat = np.ravel(member)
+        for piece in row_blocks(flat):
+            stream.write(flat[piece].view(np.uint8).data)
 
 
 class Archive:
-    """Reads members. Whatever is missing or malformed raises ValueError, KeyError or BadZipFile."""
+    """Reads members. Whatever is missing or malformed raises one of MALFORMED."""
 
     def __init__(self, file: BinaryIO) -> None:
         with zipfile.ZipFile(file) as archive:
@@ -72,14 +87,24 @@ class Archive:
 
     def array(self, name: str, dtype: DTypeLike, *shape: int | None) -> Array:
         """A read-only array, which must have this type and shape; None is any length."""
+        found = self._array(name)
+        sizes_agree = all(size in (None, n) for size, n in zip(shape, found.shape, strict=True))
+        if found.dtype != np.dtype(dtype) or not sizes_agree:
+            raise ValueError(f"{name} has the wrong type or shape")
+        return found
+
+    def arrays(self, folder: str) -> dict[str, Array]:
+        names = (name for name in self._members if name.startswith(folder))
+        return {name.removeprefix(folder): self._array(name) for name in names}
+
+    def _array(self, name: str) -> Array:
         content = self._bytes(name)
         header = io.BytesIO(content[:4096])
         np.lib.format.read_magic(header)
-        found, by_column, kind = np.lib.format.read_array_header_1_0(header)
-        sizes_agree = all(size in (None, n) for size, n in zip(shape, found, strict=True))
-        if by_column or kind != np.dtype(dtype) or not sizes_agree or min(found) < 0:
-            raise ValueError(f"{name} has the wrong type or shape")
-        return np.frombuffer(content, kind, math.prod(found), header.tell()).reshape(found)
+        shape, by_column, kind = np.lib.format.read_array_header_1_0(header)
+        if by_column or min(shape, default=0) < 0:
+            raise ValueError(f"{name} has the wrong shape")
+        return np.frombuffer(content, kind, math.prod(shape), header.tell()).reshape(shape)
 
     def _bytes(self, name: str) -> memoryview:
         info = self._members[name]

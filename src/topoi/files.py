@@ -20,9 +20,15 @@ def check_writable(path: PathLike) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a draft that takes the place of `path` once the block has run to its end."""
-    with _draft_of(path) as (target, draft):
+def replacing(path: PathLike, private: bool = False) -> Iterator[BinaryIO]:
+    """Open a draft that takes the place of `path` once the block has run to its end.
+
+    A private file, and its folder if that has to be made, can be read only by their owner.
+    """
+    if private:
+        with _errors_writing(path):
+            Path(path).parent.mkdir(mode=0o700, exist_ok=True)
+    with _draft_of(path, 0o600 if private else 0o666) as (target, draft):
         with draft.open("wb") as file:
             yield file
             file.flush()
@@ -31,22 +37,28 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _draft_of(path: PathLike) -> Iterator[tuple[Path, Path]]:
+def _draft_of(path: PathLike, mode: int = 0o666) -> Iterator[tuple[Path, Path]]:
     target = Path(os.path.realpath(Path(path).expanduser()))
     draft = target.parent / f".topoi-{secrets.token_hex(6)}.part"
-    try:
+    with _errors_writing(path):
         if target.exists() and not target.is_file():
             raise TopoiError(f"Cannot write {path}: it is a folder or a device. Name a file.")
         if not target.parent.is_dir():
             raise TopoiError(f"Cannot write {path}: there is no folder {target.parent}.")
         if target.exists() and not os.access(target, os.W_OK):
             raise TopoiError(f"Cannot write {path}: it is read-only. Name another file.")
-        draft.touch(exist_ok=False)
+        draft.touch(mode, exist_ok=False)
         try:
             if target.exists():
                 shutil.copymode(target, draft)  # a private file stays private
             yield target, draft
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _errors_writing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise TopoiError(f"Cannot write {path}: {error.strerror or error}.") from error

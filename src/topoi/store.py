@@ -1,15 +1,15 @@
 """The .topoi file. docs/file-format.md describes it."""
 
-import struct
-import zipfile
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from topoi.archive import Archive, Member, write_archive
+from topoi.archive import MALFORMED, Archive, Member, write_archive
 from topoi.arrays import Array, row_blocks
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.counts import Counts
@@ -21,41 +21,19 @@ from topoi.text.recipe import Recipe
 from topoi.texts import Texts
 
 VERSION = 1
-_MALFORMED = (
-    zipfile.BadZipFile,
-    struct.error,
-    pl.exceptions.PolarsError,
-    pl.exceptions.PanicException,
-    NotImplementedError,
-    AttributeError,
-    LookupError,
-    OverflowError,
-    RecursionError,
-    TypeError,
-    ValueError,
-)
 
 
 def write_model(model: TopicModel, path: PathLike) -> None:
     """Write the model as it is, replacing `path` only once the new file is whole."""
-    corpus = model.corpus
-    members: dict[str, Member | None] = {
-        "manifest.json": {
-            "format": "topoi",
-            "version": VERSION,
-            "record": asdict(model.record),
-            "beta": model.beta,
-            "one_topic_each": model.one_topic_each,
-            "background_weight": model.background and model.background.weight,
-            "labels": model.labels,
-            "names": dict(model.names),
-            "date_column": corpus.date_column,
-            "notes": [asdict(note) for note in corpus.notes],
-        },
-        "recipe.json": corpus.recipe.as_json(),
-        "vocabulary.parquet": pl.DataFrame({"word": corpus.words, "term": corpus.terms}),
-        "documents.parquet": corpus.table,
-        "representative.npy": corpus.representative.astype(np.int32, copy=False),
+    facts = {
+        "record": asdict(model.record),
+        "beta": model.beta,
+        "one_topic_each": model.one_topic_each,
+        "background_weight": model.background and model.background.weight,
+        "labels": model.labels,
+        "names": dict(model.names),
+    }
+    arrays = {
         "topic_word.npy": model.topic_word,
         "tokens_per_topic.npy": model.tokens_per_topic,
         "alpha.npy": model.alpha,
@@ -63,45 +41,59 @@ def write_model(model: TopicModel, path: PathLike) -> None:
         "passage_topic.npy": model.passage_topic,
         "token_topics.npy": model.token_topics,
     }
-    for folder in ("texts", "passages", "counts", "tokens"):
-        arrays = vars(getattr(corpus, folder)) if getattr(corpus, folder) is not None else {}
-        members |= {f"{folder}/{name}.npy": arrays[name] for name in arrays if name != "width"}
+    present = [(name, array) for name, array in arrays.items() if array is not None]
     with replacing(path) as file:
-        write_archive(file, {name: part for name, part in members.items() if part is not None})
+        write_archive(file, [*corpus_members(model.corpus, facts), *present])
+
+
+def corpus_members(corpus: Corpus, facts: dict[str, Any]) -> Iterator[tuple[str, Member]]:
+    """The members that hold a corpus, led by a manifest that also has `facts`."""
+    notes = [asdict(note) for note in corpus.notes]
+    own = {"format": "topoi", "version": VERSION, "date_column": corpus.date_column, "notes": notes}
+    yield "manifest.json", own | facts
+    yield "recipe.json", corpus.recipe.as_json()
+    yield "vocabulary.parquet", pl.DataFrame({"word": corpus.words, "term": corpus.terms})
+    yield "documents.parquet", corpus.table
+    yield "representative.npy", corpus.representative.astype(np.int32, copy=False)
+    for folder in ("texts", "passages", "counts", "tokens"):
+        if (part := getattr(corpus, folder)) is not None:
+            names = (field.name for field in fields(part) if field.name != "width")
+            yield from ((f"{folder}/{name}.npy", getattr(part, name)) for name in names)
 
 
 def load(path: PathLike) -> TopicModel:
     """Open a .topoi file. Its large arrays are mapped, and read only where they are used."""
+    with opened(path) as (archive, manifest):
+        return _model(archive, manifest)
+
+
+@contextmanager
+def opened(path: PathLike) -> Iterator[tuple[Archive, dict[str, Any]]]:
+    """A file's archive and manifest. Whatever is wrong with them becomes a clear error."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            if b"manifest.json" not in file.read(64):
+            archive = Archive(file) if b"manifest.json" in file.read(64) else None
+            manifest = archive and archive.json("manifest.json")
+            if not archive or not isinstance(manifest, dict) or manifest.get("format") != "topoi":
                 raise TopoiError(f"{path} is not a topoi model. Make one with: topoi fit -o FILE")
-            archive = Archive(file)
-            manifest = archive.json("manifest.json")
-            _check_version(manifest, path)
-            return _model(archive, manifest)
+            if manifest["version"] > VERSION:
+                raise TopoiError(
+                    f"{path} was saved by a newer topoi, in format {manifest['version']}; this "
+                    f"one reads up to format {VERSION}. Upgrade topoi to open it."
+                )
+            yield archive, manifest
     except TopoiError:
         raise
     except OSError as error:
         raise TopoiError(f"Cannot open the model {path}: {error.strerror}.") from error
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise TopoiError(
             f"The model {path} is truncated or damaged ({error}). Copy it again, or fit it again."
         ) from error
 
 
-def _check_version(manifest: Any, path: PathLike) -> None:
-    if not isinstance(manifest, dict) or manifest.get("format") != "topoi":
-        raise TopoiError(f"{path} is not a topoi model. Make one with: topoi fit -o FILE")
-    if manifest["version"] > VERSION:
-        raise TopoiError(
-            f"{path} was saved by a newer topoi, in format {manifest['version']}; this one reads "
-            f"up to format {VERSION}. Upgrade topoi to open it."
-        )
-
-
 def _model(archive: Archive, manifest: dict[str, Any]) -> TopicModel:
-    corpus = _corpus(archive, manifest)
+    corpus = read_corpus(archive, manifest)
     words = len(corpus.words)
     topic_word = archive.array("topic_word.npy", np.float64, None, words)
     topics = len(topic_word)
@@ -137,7 +129,7 @@ def _model(archive: Archive, manifest: dict[str, Any]) -> TopicModel:
     )
 
 
-def _corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
+def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
     """Kernels do not check their indexes, so every index is checked here."""
     table, vocabulary = archive.table("documents.parquet"), archive.table("vocabulary.parquet")
     words, terms = (tuple(vocabulary[name].cast(pl.String).to_list()) for name in ("word", "term"))

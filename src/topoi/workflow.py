@@ -1,5 +1,8 @@
 """The verbs that span layers: fit anything readable, and save with labels."""
 
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from topoi.analysis.labels import with_labels
@@ -12,6 +15,7 @@ from topoi.store import write_model
 
 if TYPE_CHECKING:
     from topoi.inference.method import Method
+    from topoi.inference.steering import SeedWords
 
 
 def fit(
@@ -19,24 +23,54 @@ def fit(
     topics: int | None = None,
     *,
     method: "Method | str" = "cvb0",
+    seed_words: "SeedWords | None" = None,
     seed: int = 0,
     threads: int | None = None,
     memory: str | int | None = None,
+    cluster: Any = None,
+    checkpoint: PathLike | None = None,
+    resume: bool = False,
+    keep_checkpoint: bool = False,
 ) -> TopicModel:
     """Fit topics to a corpus, or to anything that `prepare` takes.
 
     topics: how many; left out, `choose` recommends a number.
     method: settings such as `topoi.Gibbs(sweeps=500)`, or a method's name.
-    seed: one seed gives the same bits on any number of threads.
+    seed_words: start and hold named topics, as in {"libya": ["benghazi", "tripoli"]}.
+    seed: one seed gives the same bits on any number of threads or workers.
     memory: the most that the process may hold, such as "2GB"; by default, 70% of the machine's.
+    cluster: a Dask Client, or a scheduler's address.
+    checkpoint: a folder to save progress in. The same fit, run again, goes on from there.
+    resume: refuse a checkpoint from other data or settings, rather than start again.
+    keep_checkpoint: leave the folder when the fit ends.
     """
+    from topoi.analysis.choosing import choose
     from topoi.inference.catalogue import method_from
+    from topoi.inference.checkpoints import clear_checkpoints
+    from topoi.inference.cluster import connected, on_cluster
     from topoi.inference.fitting import fit_topics
+    from topoi.inference.steering import SeededTopics
 
-    if topics is None:
-        raise TopoiError("Say how many topics to fit.")
     settings = method_from(method)
-    return fit_topics(prepare(corpus), topics, settings, seed=seed, threads=threads, memory=memory)
+    if resume and checkpoint is None:
+        raise TopoiError("To resume, name the folder that the fit was saving in: checkpoint=...")
+    folder = None if checkpoint is None else Path(checkpoint).expanduser()
+    with ExitStack() as stack:
+        client = None if cluster is None else stack.enter_context(connected(cluster))
+        corpus = prepare(corpus, mapper=client and on_cluster(client))
+        seeded = SeededTopics.of(seed_words, corpus) if seed_words else None
+        running: dict[str, Any] = {"seed": seed, "threads": threads, "memory": memory}
+        choice = {}
+        if topics is None:
+            tried = choose(corpus, **running)
+            topics = max(tried.filter("recommended")["topics"].item(), len(seeded or ()) + 1)
+            choice = {"choice": tried.fill_nan(None).to_dicts()}
+            log.info(f"Chose {topics} topics; -k sets another number, and 'topoi choose' compares.")
+        running |= {"cluster": client, "checkpoint": folder, "resume": resume}
+        model = fit_topics(corpus, topics, settings, seeded=seeded, **running)
+    if folder and not keep_checkpoint:
+        clear_checkpoints(folder)
+    return replace(model, record=replace(model.record, plan={**model.record.plan, **choice}))
 
 
 def save(model: TopicModel, path: PathLike) -> None:

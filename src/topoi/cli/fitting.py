@@ -2,19 +2,21 @@
 
 import shlex
 import sys
+from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import click
 
 from topoi.cli.options import (
     Command,
     Options,
     method_options,
+    plan_options,
     preparing_options,
     reading_options,
     running_options,
 )
+from topoi.errors import TopoiError
 from topoi.notes import log
 
 if TYPE_CHECKING:
@@ -23,27 +25,56 @@ if TYPE_CHECKING:
 
 def fitting_options(command: Command) -> Command:
     """All the options that `fit_from_options` takes."""
-    topics = click.option(
-        "-k",
-        "--topics",
-        type=click.IntRange(min=1),
-        metavar="N",
-        help="The number of topics.  [default: chosen]",
-    )
-    return topics(reading_options(preparing_options(method_options(running_options(command)))))
+    for group in (running_options, method_options, preparing_options, reading_options):
+        command = group(command)
+    return plan_options(command)
 
 
-def fit_from_options(source: Any, **options: Any) -> "TopicModel":
-    """Read, prepare, fit and label."""
+def fit_from_options(
+    source: Any, output: str | Path | None = None, **options: Options
+) -> "TopicModel":
+    """Read, prepare, fit and label. With `output`, also keep checkpoints and save the model."""
     import topoi
     from topoi.analysis.labels import with_labels
+    from topoi.corpus.blocks import on_threads
     from topoi.inference.catalogue import method_from
+    from topoi.inference.checkpoints import clear_checkpoints
+    from topoi.inference.cluster import connected, on_cluster
+    from topoi.inference.memory import memory_limit
+    from topoi.resuming import prepare_or_resume
 
-    given: Options = {"method": "cvb0", **options["method"]}
-    method = method_from(**given)
-    corpus = topoi.prepare(source, **options["reading"], **options["preparing"])
-    model = topoi.fit(corpus, options["topics"], method=method, **options["running"])
-    record = model.record
+    plan, running = options["plan"], options["running"]
+    preparing = options["reading"] | options["preparing"]
+    method = method_from(**{"method": "cvb0"} | options["method"])
+    memory_limit(running.get("memory"))  # a slip is reported before the files are read
+    folder = _checkpoint_folder(plan, output)
+    with ExitStack() as stack:
+        client = stack.enter_context(connected(plan["cluster"])) if "cluster" in plan else None
+        mapper = on_cluster(client) if client else on_threads(running.get("threads"))
+        if folder and source != "-":
+            corpus = prepare_or_resume(source, preparing, mapper, folder)
+        else:
+            corpus = topoi.prepare(source, mapper=mapper, **preparing)
+        settings = plan | running | {"cluster": client, "checkpoint": folder}
+        model = topoi.fit(corpus, method=method, keep_checkpoint=True, **settings)
+    record = replace(model.record, command=shlex.join(["topoi", *sys.argv[1:]]))
     log.info(f"Fitted {model.topic_count} topics in {len(record.trace)} sweeps; {record.stopped}.")
-    command = shlex.join(["topoi", *sys.argv[1:]])
-    return with_labels(replace(model, record=replace(record, command=command)))
+    model = with_labels(replace(model, record=record))
+    if output is not None:
+        topoi.save(model, output)
+    if folder:
+        clear_checkpoints(folder)
+    return model
+
+
+def _checkpoint_folder(plan: Options, output: str | Path | None) -> Path | None:
+    named = plan.get("checkpoint")
+    if named is None and output is not None:
+        # Hidden, so that it is not read as documents if it lies among them.
+        path = Path(output).expanduser()
+        return path.with_name(f".{path.name}.checkpoint")
+    if named in (None, "none"):
+        if plan.get("resume"):
+            raise TopoiError("--resume needs the -o, or the --checkpoint, of the interrupted fit.")
+        return None
+    return Path(str(named)).expanduser()

@@ -18,7 +18,7 @@ def _group(name: str, *options: click.Option) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def gathered(**values: Any) -> Any:
             own = {option.name: values.pop(str(option.name)) for option in options}
-            given = {key: value for key, value in own.items() if value is not None}
+            given = {key: value for key, value in own.items() if value not in (None, ())}
             return command(**values, **{name: given})
 
         earlier = getattr(command, "__click_params__", [])
@@ -49,7 +49,9 @@ def sources_argument(required: bool = True) -> Callable[[Command], Command]:
 
 
 model_argument = click.argument("model_path", metavar="MODEL")
-threads_option = click.option("--threads", type=int, help="Threads to use.  [default: all cores]")
+threads_option = click.option(
+    "--threads", type=click.IntRange(min=1), help="Threads to use.  [default: all cores]"
+)
 
 reading_options = _group(
     "reading",
@@ -58,7 +60,7 @@ reading_options = _group(
     _option("--date", metavar="COLUMN", help="The column of dates.  [default: guessed]"),
     _option(
         "--date-order",
-        type=click.Choice(["day-first", "month-first"], case_sensitive=False),
+        type=click.Choice(["day-first", "month-first", "year-first"], case_sensitive=False),
         help="How to read dates such as 01/02/2020.",
     ),
     _option("--encoding", metavar="NAME", help="The files' encoding.  [default: detected]"),
@@ -87,13 +89,41 @@ method_options = _group(
     _option("--beta", type=float, help="The prior for each word.  [default: adapts]"),
     _option("--background", type=float, help="plsa: the background's weight.  [default: 0.8]"),
     _option("--restarts", type=int, metavar="N", help="plsa, mixture: keep the best of N runs."),
+    _option("--batch", type=int, metavar="N", help="online: the passages in a minibatch."),
+    _option("--shards", type=int, metavar="N", help="cvb0: the most workers that can take part."),
     _option("--burn-in", type=int, metavar="N", help="gibbs: sweeps before averaging begins."),
+)
+
+plan_options = _group(
+    "plan",
+    _option(
+        "-k",
+        "--topics",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="The number of topics.  [default: chosen]",
+    ),
+    _option(
+        "--seed-words",
+        multiple=True,
+        metavar="TEXT",
+        help='Start a named topic, as in "libya: benghazi, tripoli". Repeatable.',
+    ),
+    _option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+    _option(
+        "--checkpoint", metavar="FOLDER|none", help="Save progress here.  [default: beside -o]"
+    ),
+    _switch("--resume", "resume", True, "Go on from the checkpoint of an interrupted fit."),
 )
 
 running_options = _group(
     "running",
-    _option("--seed", type=int, help="The same seed gives the same result.  [default: 0]"),
-    _option("--threads", type=int, help="Threads to use.  [default: all cores]"),
+    _option(
+        "--seed",
+        type=click.IntRange(min=0),
+        help="The same seed gives the same result.  [default: 0]",
+    ),
+    _option("--threads", type=click.IntRange(min=1), help="Threads to use.  [default: all cores]"),
     _option("--memory", metavar="SIZE", help="Such as 2GB.  [default: 70% of the machine's]"),
 )
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topoi.arrays import Array
-from topoi.inference import responsibilities
+from topoi.arrays import Array, row_blocks
+from topoi.errors import TopoiError
+from topoi.inference import blocks, responsibilities
 from topoi.inference.kernels import aligned_zeros, pad, padded
 from topoi.inference.method import Estimate, Job, Method, Trainer
 from topoi.inference.priors import Priors
@@ -15,113 +16,172 @@ from topoi.inference.schedule import Schedule
 from topoi.inference.shards import Layout, Shard
 
 RELAXATION = 1.8  # stepping past each update's target needs a quarter of the sweeps
-PRESENCE_SAMPLE = 4096
-FLAT = (10, 10)
+FLATTENING = 10  # how much stronger the priors are in the very first pass
+NEWCOMER_ALPHA = 10.0
+SAMPLED_PASSAGES = 2048  # enough to judge the likelihood, and how widely a topic is used
+MOST_SHARDS = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
 class CVB0(Method):
-    """LDA by CVB0. `alpha` is for each topic and `beta` for each word; left out, they adapt."""
+    """LDA by CVB0. `alpha` is for each topic and `beta` for each word; left out, they adapt.
+
+    `shards`, a power of two, is the most threads or workers that can share the fit.
+    """
 
     name = "cvb0"
     takes_start = True
     alpha: float | None = None
     beta: float | None = None
+    shards: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_priors("alpha", "beta")
+        self._check_count("shards")
+        if self.shards and (self.shards.bit_count() != 1 or self.shards > MOST_SHARDS):
+            raise TopoiError(f"shards must be a power of two up to {MOST_SHARDS}.")
 
     def trainer(self, job: Job) -> Trainer:
-        return CVB0Trainer(job, self.alpha, self.beta, Schedule.plan(job, self.sweeps))
+        priors = Priors(self.alpha, self.beta, job.counts.width)
+        return CVB0Trainer(job, priors, Schedule.plan(job, self.sweeps, self.shards))
 
 
 class CVB0Trainer(Trainer):
     """The first wave finds the topics. Each later one adds its counts and refines them."""
 
-    def __init__(self, job: Job, alpha: float | None, beta: float | None, schedule: Schedule):
-        self.job, self.schedule = job, schedule
+    def __init__(self, job: Job, priors: Priors, schedule: Schedule) -> None:
+        self.job, self.priors, self.schedule = job, priors, schedule
         self.layout = Layout.deal(job.word_totals, schedule.shards, schedule.shards)
         self.waves, self.attempts, self.plan = schedule.waves, schedule.attempts, schedule.summary()
-        words, width = job.counts.width, padded(job.topics)
-        self.priors = Priors(alpha, beta, job.topics, words, job.tokens / len(job.passages))
+        self.last_level = len(schedule.levels) - 1
+        width = padded(job.topics)
         self.dither = job.random().random(DITHERS + width, np.float32) * np.float32(0.999)
+        sampling = len(self.waves[0].passages) // SAMPLED_PASSAGES
+        self.unscored = min(15, (1 << max(sampling.bit_length() - 1, 0)) - 1)
         table = aligned_zeros((self.layout.height, width))
         if job.start is not None:
             table[self.layout.rows, : job.topics] = np.rint(job.start * QUANTA)
         self.shared = {
-            "word_topic": table,
-            "totals": table.sum(axis=0),
+            f"table {self.last_level}": table,
+            "level": np.array(self.last_level),
             "presence": np.ones(job.topics),
-            "passes": np.zeros(1, np.int64),
+            "passes": np.array(0),
         }
 
-    def sweep(self, runner: Runner, wave: int, sweep: int) -> float:
-        current = self.waves[wave]
-        cooled = 1.0 if wave else self.schedule.cooled(sweep)
-        swept, covered = current.coverage(sweep - 1) if sweep else 0.0, current.coverage(sweep)
-        if sweep == 0:
-            runner.each(responsibilities.start, padded(self.job.topics))
-        elif self.priors.alpha is None and cooled >= 0.5 and sweep % 2 == 0:
-            sample = -(-PRESENCE_SAMPLE // self.layout.shards)
-            self.shared["presence"] = sum(runner.each(_presence, sample))[: self.job.topics]
+    @property
+    def table(self) -> Array:
+        """Words' rows x topics at the current level, in quanta."""
+        return self.shared[f"table {self.shared['level']}"]
 
-        alpha = self.priors.alpha_at(cooled, self.shared["presence"])
-        held = self.shared["totals"].sum() / QUANTA
-        arriving = (
-            self.job.tokens * (covered - swept) * len(current.passages) / len(self.job.passages)
+    @property
+    def topics(self) -> int:
+        return self.schedule.levels[self.shared["level"]]
+
+    def sweep(self, runner: Runner, wave: int, sweep: int) -> float:
+        level, cooled = self.schedule.stage(wave, sweep)
+        swept, covered = map(self.waves[wave].coverage, (sweep - 1, sweep))
+        if sweep == 0:
+            likelihood = self.begin(runner, covered, formed=wave > 0)
+            if wave == level == 0:
+                return likelihood
+        elif self.priors.alpha is None and wave == 0 and cooled >= 0.5 and sweep % 2 == 0:
+            self.learn_presence(runner)
+        self.descend(runner, level)
+        if sweep and covered > swept:
+            self._admit(runner, (swept, covered))
+            self.relax(runner, cooled, (swept, covered))
+        return self.relax(runner, cooled, (0.0, covered))
+
+    def begin(self, runner: Runner, covered: float, formed: bool) -> float:
+        """Give new shards their first responsibilities, at the coarsest level."""
+        for level in reversed(range(self.last_level)):
+            self.shared[f"table {level}"] = blocks.coarsened(self.shared[f"table {level + 1}"])
+        self._enter(0)
+        runner.each(responsibilities.start, padded(self.topics))
+        if formed:
+            return self._admit(runner, (0.0, covered))
+        # With no topics to go on, strong priors start every pair near uniform.
+        tokens = self.job.tokens * covered * len(self.waves[0].passages) / len(self.job.passages)
+        hot = Priors(None, None, self.priors.words)
+        alpha, beta = hot.alpha_at(0, np.ones(self.topics)), hot.beta_at(0, tokens, self.topics)
+        return self._run(
+            runner, self._pass((0.0, covered), alpha * FLATTENING, beta * FLATTENING, 1)
         )
-        beta = self.priors.beta_at(cooled, held + arriving)
-        if wave == sweep == 0 and not self.schedule.continues:
-            # With nothing to go on, strong priors start every pair near uniform.
-            flat = Priors(None, None, self.job.topics, self.priors.words, 1)
-            alpha, beta = (
-                flat.alpha_at(0, self.shared["presence"]) * FLAT[0],
-                flat.beta_at(0, arriving) * FLAT[1],
-            )
-            return self._pass(runner, (0.0, covered), alpha, beta, 1.0)
-        if covered > swept:
-            # Newcomers take their topics from the words alone, then settle before all are swept.
-            self._pass(runner, (swept, covered), alpha + 10, beta, 1.0)
-            if swept:
-                self._pass(runner, (swept, covered), alpha, beta, RELAXATION)
-        return self._pass(runner, (0.0, covered), alpha, beta, RELAXATION)
+
+    def descend(self, runner: Runner, level: int) -> None:
+        """Split the topics until they are at `level`."""
+        for coarse in range(int(self.shared["level"]), level):
+            step = self._pass((0.0, 1.0), self._alpha(1), self._beta(1), 1)
+            table = self.shared.pop(f"table {coarse}")
+            runner.each(blocks.split, table, step, self.schedule.levels[coarse + 1])
+            runner.rotate(blocks.count_part, self.shared[f"table {coarse + 1}"])
+            self._enter(coarse + 1)
+
+    def relax(self, runner: Runner, cooled: float, stretch: tuple[float, float]) -> float:
+        step = self._pass(stretch, self._alpha(cooled), self._beta(cooled), RELAXATION)
+        return self._run(runner, step)
+
+    def learn_presence(self, runner: Runner) -> None:
+        if self.shared["level"] == self.last_level:
+            sample = -(-SAMPLED_PASSAGES // self.layout.shards)
+            self.shared["presence"] = sum(runner.each(_presence, sample))[: self.topics]
 
     def mixtures(self, runner: Runner) -> list[Array]:
-        return runner.each(_mixtures, self._alpha())
+        return runner.each(_mixtures, self._alpha(1))
 
     def estimate(self, runner: Runner) -> Estimate:
-        table = self.shared["word_topic"][self.layout.rows, : self.job.topics]
-        counts = np.maximum(table.T, 0, dtype=np.float64, order="C")
-        # Rounding and over-relaxation blur a word's total; its true total is known.
-        known = self.job.word_totals + (0 if self.job.start is None else self.job.start.sum(axis=1))
-        counts *= known / np.maximum(counts.sum(axis=0), 1e-30)
-        tokens_per_topic = counts.sum(axis=1)
-        topic_word, beta = self.priors.topics_from(counts)
-        return Estimate(topic_word, tokens_per_topic, self._alpha(), beta)
+        topic_word = self.counted(runner)
+        tokens_per_topic = topic_word.sum(axis=1)
+        beta = self.priors.smooth(topic_word, tempered=True)
+        return Estimate(topic_word, tokens_per_topic, self._alpha(1), beta)
 
-    def _alpha(self) -> Array:
-        return self.priors.alpha_at(1.0, self.shared["presence"])
+    def counted(self, runner: Runner) -> Array:
+        """Topics x words: the tokens of the job's own passages. The shards are let go."""
+        runner.each(_forget)
+        counts = np.empty((self.topics, self.priors.words))
+        for words in row_blocks(counts.T, 1 << 16):  # transposing in the cache is much quicker
+            block = self.table[self.layout.rows[words], : self.topics]
+            if self.job.start is not None:
+                block -= np.rint(self.job.start[words] * QUANTA)
+            np.maximum(block, 0, out=block)
+            # Rounding and over-relaxation blur a word's total, but its true total is known.
+            scale = self.job.word_totals[words] / np.maximum(block.sum(axis=1), 1e-30)
+            np.multiply(block.T, scale, out=counts[:, words])
+        return counts
+
+    def _admit(self, runner: Runner, stretch: tuple[float, float]) -> float:
+        """Newcomers take their topics from the words alone, so that no word steers the rest."""
+        alpha = self._alpha(1) + NEWCOMER_ALPHA
+        return self._run(runner, self._pass(stretch, alpha, self._beta(1), 1))
+
+    def _enter(self, level: int) -> None:
+        self.shared["level"] = np.array(level)
+        self.shared["totals"] = self.table.sum(axis=0)
+
+    def _alpha(self, cooled: float) -> Array:
+        last = self.shared["level"] == self.last_level
+        return self.priors.alpha_at(
+            cooled, self.shared["presence"] if last else np.ones(self.topics)
+        )
+
+    def _beta(self, cooled: float) -> float:
+        return self.priors.beta_at(cooled, float(self.shared["totals"].sum()) / QUANTA, self.topics)
 
     def _pass(
-        self,
-        runner: Runner,
-        stretch: tuple[float, float],
-        alpha: Array,
-        beta: float,
-        relaxation: float,
-    ) -> float:
+        self, stretch: tuple[float, float], alpha: Array, beta: float, relaxation: float
+    ) -> Pass:
+        scalars = np.array(
+            [beta * QUANTA, beta * QUANTA * self.priors.words, relaxation], np.float32
+        )
         rule = Rule(
-            pad(alpha * QUANTA),
-            np.float32(beta * QUANTA),
-            np.float32(beta * QUANTA * self.priors.words),
-            np.float32(relaxation),
-            self.dither,
-            self.schedule.unscored,
+            pad(alpha * QUANTA), scalars[0], scalars[1], scalars[2], self.dither, self.unscored
         )
         self.shared["passes"] += 1
-        step = Pass(stretch, rule, self.shared["totals"], int(self.shared["passes"][0]) * 104729)
-        found = runner.rotate(responsibilities.sweep_part, self.shared["word_topic"], step)
+        return Pass(stretch, rule, self.shared["totals"], int(self.shared["passes"]) * 104729)
+
+    def _run(self, runner: Runner, step: Pass) -> float:
+        found = runner.rotate(responsibilities.sweep_part, self.table, step)
         self.shared["totals"] = found[2:].astype(np.float32)
         return float(found[0] / max(found[1], 1e-30))
 
@@ -134,7 +194,12 @@ def _presence(shard: Shard, passages: int) -> Array:
 
 def _mixtures(shard: Shard, alpha: Array) -> Array:
     counts = shard.state["passage_topic"][:, : len(alpha)]
-    scale = shard.lengths / np.maximum(counts.sum(axis=1), np.float32(1e-30))
-    mixtures = counts * scale[:, None] + alpha.astype(np.float32)
+    scale = shard.lengths / np.maximum(counts.sum(axis=1), np.float32(1e-20))
+    mixtures = counts * scale[:, None]
+    mixtures += alpha.astype(np.float32)
     mixtures /= mixtures.sum(axis=1, keepdims=True)
     return mixtures
+
+
+def _forget(shard: Shard) -> None:
+    shard.state.clear()

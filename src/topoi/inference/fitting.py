@@ -1,17 +1,24 @@
 """From a corpus and settings to a model."""
 
-from dataclasses import asdict
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
-from topoi.arrays import Array, release, row_blocks
-from topoi.corpus.corpus import Corpus
+from topoi.arrays import Array, ArrayWriter, release, row_blocks, spans
+from topoi.corpus.corpus import Corpus, Tokens
 from topoi.errors import TopoiError
+from topoi.inference.checkpoints import Checkpoints
+from topoi.inference.cluster import Cluster, connected
 from topoi.inference.folding import fold_in
 from topoi.inference.loop import Outcome, train
-from topoi.inference.memory import memory_limit
+from topoi.inference.memory import fit_allowance, memory_limit
 from topoi.inference.method import Job, Method, whole_number
-from topoi.inference.runners import Threads
+from topoi.inference.runners import Runner, Threads
+from topoi.inference.steering import SeededTopics
 from topoi.model import Record, TopicModel
 
 MOST_TOPICS = 20_000
@@ -25,17 +32,42 @@ def fit_topics(
     seed: int = 0,
     threads: int | None = None,
     memory: str | int | None = None,
+    seeded: SeededTopics | None = None,
+    cluster: Any = None,
+    checkpoint: Path | None = None,
+    resume: bool = False,
 ) -> TopicModel:
     """Fit `topics` topics to the corpus's distinct passages, and fold in the others."""
-    topics, seed = whole_number("The number of topics", topics, 1), whole_number("seed", seed, 0)
-    threads = None if threads is None else whole_number("threads", threads, 1)
+    topics = whole_number("The number of topics", topics, 1)
     check_fittable(corpus, topics)
-    job = Job(corpus.counts, corpus.fitted_passages, topics, seed, memory_limit(memory) // 2)
-    with Threads(threads) as runner:
-        outcome = train(method, job, runner)
-    record = Record(method.name, asdict(method), seed, outcome.plan, outcome.trace, outcome.stopped)
+    job = job_for(corpus, corpus.fitted_passages, topics, seed, memory)
+    if seeded:
+        job = replace(job, start=seeded.counts(job, method))
+    with ExitStack() as stack:
+        runner: Runner
+        if cluster is None:
+            runner = Threads(threads)
+        else:
+            runner = Cluster(stack.enter_context(connected(cluster)))
+            checkpoint = checkpoint or Path(stack.enter_context(TemporaryDirectory()))
+        checkpoints = Checkpoints(checkpoint, resume, method, job) if checkpoint else None
+        outcome = train(method, job, stack.enter_context(runner), checkpoints)
     order = np.argsort(-outcome.estimate.tokens_per_topic, kind="stable")
-    return assemble(corpus, outcome, order, record, threads)
+    plan = (
+        outcome.plan | {"memory": memory_limit(memory)}
+        if outcome.plan.get("waves", 1) > 1
+        else outcome.plan
+    )
+    record = Record(method.name, asdict(method), job.seed, plan, outcome.trace, outcome.stopped)
+    model = assemble(corpus, outcome, order, record, threads)
+    return seeded.naming(model, order) if seeded else model
+
+
+def job_for(
+    corpus: Corpus, passages: Array, topics: int, seed: int, memory: str | int | None
+) -> Job:
+    allowance = fit_allowance(corpus, topics, memory_limit(memory))
+    return Job(corpus.counts, passages, topics, whole_number("seed", seed, 0), allowance)
 
 
 def check_fittable(corpus: Corpus, topics: int) -> None:
@@ -76,4 +108,26 @@ def assemble(
     for block in row_blocks(unsolved, 1 << 16):
         mixtures[unsolved[block]] = fold_in(model, corpus.counts.take(unsolved[block]), threads)
         release(mixtures)
-    return model
+    if found.token_topics is None or corpus.tokens is None:
+        return model
+    sampled = np.argsort(order).astype(np.int32)[found.token_topics]
+    return replace(model, token_topics=_in_text_order(model, corpus.tokens, sampled))
+
+
+def _in_text_order(model: TopicModel, tokens: Tokens, sampled: Array) -> Array:
+    """A sampler gives the fitted passages' tokens, by word. Others get their likeliest topic."""
+    fitted = np.zeros(len(tokens.offsets) - 1, bool)
+    fitted[model.corpus.fitted_passages] = True
+    topics, used = ArrayWriter(np.int32), 0
+    for rows in spans(tokens.offsets, 1 << 18):
+        offsets = tokens.offsets[rows.start : rows.stop + 1]
+        words = tokens.words[offsets[0] : offsets[-1]]
+        passages = np.repeat(np.arange(rows.start, rows.stop), np.diff(offsets))
+        by_word = np.argsort(passages << 32 | words, kind="stable")
+        drawn, other = by_word[fitted[passages]], by_word[~fitted[passages]]
+        block = np.empty(len(words), np.int32)
+        block[drawn], used = sampled[used : used + len(drawn)], used + len(drawn)
+        weights = model.topic_word.T[words[other]] * model.passage_topic[passages[other]]
+        block[other] = weights.argmax(axis=1)
+        topics.append(block)
+    return topics.finish()

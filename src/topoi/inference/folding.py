@@ -9,6 +9,7 @@ import numpy as np
 
 from topoi.arrays import Array, release, scratch_array, spans
 from topoi.counts import Counts
+from topoi.inference import mixture, plsa
 from topoi.inference.kernels import aligned_zeros, kernel, pad, read_only
 from topoi.inference.runners import Threads
 from topoi.inference.vectors import WIDTH, fill, larger, load, prefetch, store, total
@@ -41,6 +42,10 @@ def fold_in(model: TopicModel, counts: Counts, threads: int | None = None) -> Ar
 
 
 def _solver(model: TopicModel) -> Callable[[Counts], Array]:
+    if model.one_topic_each:
+        return mixture.solver(model)
+    if model.background is not None:
+        return plsa.solver(model)
     word_topic, alpha = pad(model.topic_word.T), pad(model.alpha)
 
     def solve(counts: Counts) -> Array:

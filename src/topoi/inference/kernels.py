@@ -45,6 +45,12 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Arra
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
+def aligned_copy(values: Array) -> Array:
+    copy = aligned_zeros(values.shape, values.dtype)
+    copy[...] = values
+    return copy
+
+
 def pad(values: Array) -> Array:
     """An aligned float32 copy, with zeros that fill the last axis to whole vectors."""
     topics = values.shape[-1]

@@ -1,14 +1,19 @@
-"""The one training loop. It owns stopping, restarts, progress and checkpoints."""
+"""The one training loop. It owns stopping, restarts, progress, checkpoints and recovery."""
 
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 from topoi.arrays import Array, release, scratch_array
+from topoi.errors import TopoiError
+from topoi.inference.checkpoints import Checkpoints, Position
 from topoi.inference.method import Estimate, Job, Method, Trainer, Wave
-from topoi.inference.runners import Runner
+from topoi.inference.runners import Runner, ShardsLost
+from topoi.notes import log
 from topoi.progress import Report, progress
 
 WINDOW = 3  # sweeps over which the gain is averaged
+MOST_RECOVERIES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,44 +25,73 @@ class Outcome:
     plan: dict[str, Any]
 
 
-def train(method: Method, job: Job, runner: Runner) -> Outcome:
+def train(
+    method: Method, job: Job, runner: Runner, checkpoints: Checkpoints | None = None
+) -> Outcome:
     """Run the method from each of its starts, and keep the run whose trace ends highest."""
-    trainer = method.trainer(job)
-    attempts, best = trainer.attempts, None
+    trainer, best, attempt, recoveries = method.trainer(job), None, 0, 0
+    attempts = trainer.attempts
+
+    def report_attempt(done: float) -> None:
+        report((attempt + done) / attempts)
+
     with progress(f"Fitting {job.topics} topics") as report:
-        for attempt in range(attempts):
-            if attempt:
+        while best is None or attempt < attempts:
+            if attempt or recoveries:
                 trainer = method.trainer(replace(job, attempt=attempt))
-            outcome = _run(
-                trainer, job, runner, lambda done, n=attempt: report((n + done) / attempts)
-            )
+            try:
+                outcome = _run(trainer, job, attempt, runner, checkpoints, report_attempt)
+            except ShardsLost as lost:
+                if (recoveries := recoveries + 1) > MOST_RECOVERIES:
+                    raise TopoiError(
+                        "The cluster keeps losing workers. Check their logs and memory limits."
+                    ) from lost
+                log.warning(f"{lost} Going back to the last checkpoint.")
+                continue
             if best is None or outcome.trace[-1] > best.trace[-1]:
                 best = outcome
-    assert best is not None
+            attempt += 1
     return best
 
 
-def _run(trainer: Trainer, job: Job, runner: Runner, report: Report) -> Outcome:
-    passage_topic = scratch_array((len(job.counts), job.topics), "float32")
-    trace: list[float] = []
-    expected = sum(_cost(wave, wave.least) for wave in trainer.waves)
-    reasons = []
-    for number, wave in enumerate(trainer.waves):
-        runner.load(job.counts, wave.passages, trainer.layout)
-        begun = len(trace)
-        spent = sum(_cost(earlier, earlier.least) for earlier in trainer.waves[:number])
-        while not (reason := _reason_to_stop(wave, trace[begun:])):
-            trace.append(trainer.sweep(runner, number, len(trace) - begun))
-            sweeps = len(trace) - begun
-            # Past the least number of sweeps, the end is always taken to be a window away.
-            due = sweeps + WINDOW if wave.least <= sweeps + WINDOW <= wave.most else wave.least
-            done = _cost(wave, sweeps) / _cost(wave, max(due, sweeps))
-            report((spent + done * _cost(wave, wave.least)) / expected)
-        reasons.append(reason)
-        for shard, mixtures in enumerate(trainer.mixtures(runner)):
-            passage_topic[wave.passages[shard :: trainer.layout.shards]] = mixtures
-            release(passage_topic)
-    return Outcome(trainer.estimate(runner), passage_topic, tuple(trace), reasons[0], trainer.plan)
+def _run(
+    trainer: Trainer,
+    job: Job,
+    attempt: int,
+    runner: Runner,
+    checkpoints: Checkpoints | None,
+    report: Report,
+) -> Outcome:
+    mixtures = scratch_array((len(job.counts), job.topics), "float32")
+    at = checkpoints.restore(attempt, trainer, runner, mixtures) if checkpoints else Position()
+    spent = [0.0, *accumulate(_cost(wave, wave.least) for wave in trainer.waves)]
+    for wave in trainer.waves[at.wave :]:
+        if at.sweep == 0:
+            runner.load(job.counts, wave.passages, trainer.layout)
+        while not (reason := _reason_to_stop(wave, at.trace[len(at.trace) - at.sweep :])):
+            at.trace.append(trainer.sweep(runner, at.wave, at.sweep))
+            at.sweep += 1
+            # Past the least number of sweeps, the end is always taken to be a sweep away.
+            done = _cost(wave, at.sweep) / _cost(
+                wave, min(max(wave.least, at.sweep + 1), wave.most)
+            )
+            report((spent[at.wave] + done * _cost(wave, wave.least)) / spent[-1])
+            if checkpoints and checkpoints.due():
+                checkpoints.save(attempt, at, trainer, runner, mixtures)
+        for shard, found in enumerate(trainer.mixtures(runner)):
+            _scatter(mixtures, wave.passages[shard :: trainer.layout.shards], found)
+        at = Position(at.wave + 1, 0, at.trace, at.stopped or reason)
+    trace = tuple(trainer.condensed(at.trace))
+    return Outcome(trainer.estimate(runner), mixtures, trace, at.stopped, trainer.plan)
+
+
+def _scatter(table: Array, rows: Array, values: Array) -> None:
+    """Write rows in order, a few at a time, so that a mapped table stays out of memory."""
+    order = rows.argsort()
+    for first in range(0, len(rows), 2048):
+        chosen = order[first : first + 2048]
+        table[rows[chosen]] = values[chosen]
+        release(table)
 
 
 def _cost(wave: Wave, sweeps: int) -> float:

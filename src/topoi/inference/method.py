@@ -102,6 +102,10 @@ class Trainer(ABC):
     def estimate(self, runner: Runner) -> Estimate:
         """At the end of the last wave."""
 
+    def condensed(self, trace: list[float]) -> list[float]:
+        """The trace to record, from the one that has a value for each sweep of each wave."""
+        return trace
+
 
 @dataclass(frozen=True, kw_only=True)
 class Method(ABC):

@@ -12,7 +12,7 @@ import numpy as np
 from topoi.arrays import Array
 
 # Each prior starts high, which keeps topics fluid while they form, and cools to the second value.
-ALPHA = (0.3, 0.04)
+ALPHA = (0.3, 0.04)  # up to 100 topics
 BETA_PER_CELL = (0.12, 0.03)  # as a part of the mean count in a cell of the word-topic table
 FINAL_BETA = 0.005
 TEMPERING = 0.9
@@ -23,33 +23,31 @@ SHAPE = 1.0
 class Priors:
     """A prior that was given stays fixed; None adapts."""
 
-    alpha: float | None
+    alpha: float | Array | None
     beta: float | None
-    topics: int
     words: int
-    mean_length: float
 
     def alpha_at(self, cooled: float, presence: Array) -> Array:
         """`cooled` runs from 0 to 1. `presence` is how many passages use each topic."""
         if self.alpha is not None:
-            return np.full(self.topics, self.alpha)
-        shape = (presence + 0.05 * presence.mean()) ** SHAPE
-        return _between(ALPHA, cooled) * shape / shape.mean()
+            # At a coarser level of topics, one value serves for all.
+            alike = np.ndim(self.alpha) == 0 or np.shape(self.alpha) != presence.shape
+            return np.full(len(presence), np.mean(self.alpha) if alike else self.alpha)
+        shape = (presence + 0.05 * presence.mean() + 1e-9) ** SHAPE
+        size = _between(ALPHA, cooled) * min(1.0, 100 / len(presence)) ** 0.4
+        return size * shape / shape.mean()
 
-    def beta_at(self, cooled: float, tokens: float) -> float:
-        return self.beta or _between(BETA_PER_CELL, cooled) * self._per_cell(tokens)
+    def beta_at(self, cooled: float, tokens: float, topics: int) -> float:
+        return self.beta or _between(BETA_PER_CELL, cooled) * tokens / (topics * self.words)
 
-    def topics_from(self, topic_word: Array) -> tuple[Array, float]:
-        """Turn topics x words counts into distributions, in place. Also gives the β used."""
-        beta = self.beta or FINAL_BETA * self._per_cell(float(topic_word.sum())) ** 0.5
-        if self.beta is None:
+    def smooth(self, topic_word: Array, tempered: bool) -> float:
+        """Turn topics x words counts into distributions, in place, and return the β used."""
+        beta = self.beta or FINAL_BETA * float(topic_word.mean()) ** 0.5
+        if tempered and self.beta is None:
             _temper(topic_word)
         topic_word += beta
         topic_word /= topic_word.sum(axis=1, keepdims=True)
-        return topic_word, beta
-
-    def _per_cell(self, tokens: float) -> float:
-        return tokens / (self.topics * self.words)
+        return beta
 
 
 def _between(ends: tuple[float, float], cooled: float) -> float:
@@ -62,6 +60,8 @@ def _temper(topic_word: Array) -> None:
     Averaging over assignments, as CVB0 does, leaves topics sharper than new documents bear out.
     """
     by_word, by_topic = topic_word.sum(axis=0), topic_word.sum(axis=1, keepdims=True)
-    topic_word **= TEMPERING
+    for counts in topic_word:
+        counted = np.flatnonzero(counts)
+        counts[counted] **= TEMPERING
     topic_word *= by_topic ** (1 - TEMPERING)
     topic_word *= by_word / np.maximum(topic_word.sum(axis=0), 1e-30)

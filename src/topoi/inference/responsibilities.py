@@ -43,6 +43,7 @@ class Pass:
 
 
 def start(shard: Shard, width: int) -> None:
+    """Give the shard dense responsibilities, all zero."""
     shard.state["responsibilities"] = aligned_zeros((len(shard.words), width), np.uint8)
     shard.state["passage_topic"] = aligned_zeros((len(shard.lengths), width))
     shard.state["totals"] = aligned_zeros((width,))
@@ -58,7 +59,8 @@ def sweep_part(shard: Shard, turn: int, part: int, word_topic: Array, step: Pass
     found[:2] = update(
         (shard.bounds[part, first : last + 1], shard.words, shard.counts, shard.lengths[first:]),
         (state["responsibilities"], word_topic, state["passage_topic"][first:], state["totals"]),
-        tuple(step.rule),
+        state.get("blocks"),
+        step.rule,
         np.float32(parts),
         step.salt + 7919 * shard.number,
         aligned_zeros((4, width)),
@@ -69,9 +71,18 @@ def sweep_part(shard: Shard, turn: int, part: int, word_topic: Array, step: Pass
 
 
 @kernel
+def topic_at(blocks: Array | None, pair: int, place: int) -> int:
+    """The topic that a place in the pair's responsibilities stands for."""
+    if blocks is None:
+        return place
+    return blocks[np.uint64(pair), np.uint64(place >> 3)] * WIDTH + (place & 7)
+
+
+@kernel
 def update(
     pairs: tuple[Array, ...],
     state: tuple[Array, ...],
+    blocks: Array | None,
     rule: Rule,
     shards: np.float32,
     salt: int,
@@ -85,11 +96,13 @@ def update(
     This is CVB0 (Asuncion et al. 2009), but leaving out all c tokens rather than one, as belief
     propagation does (Zeng et al. 2013), so that a word repeated in one passage cannot vote for
     itself. Returns the log-probability of the scored tokens, each left out, and their number.
+
+    With `blocks`, a pair's γ covers only its own few runs of eight topics: see blocks.py.
     """
     bounds, words, counts, lengths = pairs
     responsibilities, word_topic, passage_topic, totals = state
     alpha, beta, beta_sum, relaxation, dither, unscored = rule
-    width = len(alpha)
+    width, held = len(alpha), responsibilities.shape[1]
     mixture, inverse, weights = 0, width, 2 * width  # rows of the scratch
     kept, alpha_sum = np.float32(1) - relaxation, alpha.sum()
     likelihood = tokens = 0.0
@@ -106,15 +119,16 @@ def update(
             stop = min(first + together, last)
             for pair in range(first, stop):
                 count, word = counts[np.uint64(pair)], words[np.uint64(pair)] * width
-                ahead = words[np.uint64(min(pair + 2, len(words) - 1))] * width
+                soon = min(pair + 2, len(words) - 1)
+                ahead = words[np.uint64(soon)] * width
                 slot, sums = weights + (pair - first) * width, fill(0)
-                for k in range(0, width, WIDTH):
-                    prefetch(word_topic, ahead + k)
-                    own = load(responsibilities, pair * width + k)
+                for at in range(0, held, WIDTH):
+                    prefetch(word_topic, ahead + topic_at(blocks, soon, at))
+                    k, own = topic_at(blocks, pair, at), load(responsibilities, pair * held + at)
                     weight = load(word_topic, word + k) + multiply_add(own, -count, beta)
                     weight *= multiply_add(own, -count, load(scratch, mixture + k))
                     weight *= load(scratch, inverse + k)
-                    store(scratch, slot + k, weight)
+                    store(scratch, slot + at, weight)
                     sums += weight
                 earlier_mass, mass = mass, max(total(sums), np.float32(1e-30))
                 if passage & unscored == 0:
@@ -128,12 +142,12 @@ def update(
                 )
                 slot = weights + (pair - first) * width
                 noise = (pair + salt) * 0x9E3779B1 >> 12 & (DITHERS - 1)
-                for k in range(0, width, WIDTH):
-                    old = load(responsibilities, pair * width + k)
-                    new = multiply_add(old, kept, load(dither, noise + k))
-                    new = multiply_add(load(scratch, slot + k), scale, new)
-                    store(responsibilities, pair * width + k, new)
-                    change = load(responsibilities, pair * width + k) - old
+                for at in range(0, held, WIDTH):
+                    k, old = topic_at(blocks, pair, at), load(responsibilities, pair * held + at)
+                    new = multiply_add(old, kept, load(dither, noise + at))
+                    new = multiply_add(load(scratch, slot + at), scale, new)
+                    store(responsibilities, pair * held + at, new)
+                    change = load(responsibilities, pair * held + at) - old
                     by_word, by_passage = load(word_topic, word + k), load(scratch, mixture + k)
                     store(word_topic, word + k, multiply_add(change, count, by_word))
                     store(scratch, mixture + k, multiply_add(change, count, by_passage))

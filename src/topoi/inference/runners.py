@@ -4,20 +4,25 @@ Work is a plain module-level function whose first argument is a shard. It may ch
 state, and results always come back in the order of the shards.
 """
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-import psutil
 
 from topoi.arrays import Array, release
 from topoi.counts import Counts
+from topoi.errors import TopoiError
 from topoi.inference.shards import Layout, Shard
+from topoi.machine import usable_cores
 
 Work = Callable[..., Any]
+
+
+class ShardsLost(Exception):
+    """A worker died, and its shards' state with it. The loop goes back to its last checkpoint."""
 
 
 class Runner(ABC):
@@ -26,6 +31,10 @@ class Runner(ABC):
     @abstractmethod
     def load(self, counts: Counts, passages: Array, layout: Layout) -> None:
         """Replace the shards: shard `s` takes `passages[s::layout.shards]`."""
+
+    @abstractmethod
+    def one(self, shard: int, work: Work, *arguments: Any) -> Any:
+        """`work(shard, *arguments)` for one shard."""
 
     @abstractmethod
     def each(self, work: Work, *arguments: Any) -> list[Any]:
@@ -48,6 +57,11 @@ class Runner(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def group_count(shards: int, threads: int) -> int:
+    """Groups of shards that run side by side: a power of two, and enough to fill the threads."""
+    return min(shards, 1 << (threads - 1).bit_length())
 
 
 def take_turns(
@@ -78,7 +92,9 @@ class Threads(Runner):
     """Runs on this machine's cores. Kernels release the GIL."""
 
     def __init__(self, threads: int | None = None) -> None:
-        self._threads = threads or usable_cores()
+        if threads is not None and not (isinstance(threads, Integral) and threads > 0):
+            raise TopoiError(f"threads must be a whole number, 1 or more, not {threads!r}.")
+        self._threads = int(threads or usable_cores())
         self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="topoi")
         self._shards: list[Shard] = []
 
@@ -95,11 +111,14 @@ class Threads(Runner):
         self._shards = self.map(build, range(layout.shards))
         release(counts.words, counts.values)
 
+    def one(self, shard: int, work: Work, *arguments: Any) -> Any:
+        return work(self._shards[shard], *arguments)
+
     def each(self, work: Work, *arguments: Any) -> list[Any]:
         return self.map(lambda shard: work(shard, *arguments), self._shards)
 
     def rotate(self, work: Work, table: Array, *arguments: Any) -> Array:
-        groups = min(len(self._shards), 1 << (self._threads - 1).bit_length())
+        groups = group_count(len(self._shards), self._threads)
         size, rows = len(self._shards) // groups, np.split(table, groups)
 
         def run_stage(stage: int) -> list[list[Array]]:
@@ -114,9 +133,3 @@ class Threads(Runner):
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
         self._shards = []
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return psutil.cpu_count() or 1

@@ -1,0 +1,220 @@
+"""The Dask runner. Shards and their state stay on the workers; only the table's parts travel.
+
+It uses plain tasks, each pinned to the worker that holds its shards. A task changes those shards
+in place, so Dask must never move, spill or recompute them: when a worker is lost, the runner says
+so, and the loop goes back to its last checkpoint.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import numpy as np
+
+from topoi.arrays import Array, release
+from topoi.counts import Counts
+from topoi.errors import TopoiError, import_extra
+from topoi.inference.kernels import aligned_copy
+from topoi.inference.runners import Runner, ShardsLost, Work, group_count, sum_of_turns, take_turns
+from topoi.inference.shards import Layout, Shard
+
+SECONDS_TO_CONNECT = 5
+SECONDS_FOR_WORKERS = 60
+SECONDS_BETWEEN_CHECKS = 1
+
+
+@contextmanager
+def connected(cluster: Any) -> Iterator[Any]:
+    """A Dask Client: the one given, or one for a scheduler's address, closed afterwards."""
+    distributed = import_extra("distributed", "cluster", "Running on a cluster")
+    if isinstance(cluster, distributed.Client):
+        yield cluster
+        return
+    if not cluster:  # Dask would start a cluster of its own
+        raise TopoiError("Name the Dask scheduler's address, such as tcp://127.0.0.1:8786.")
+    try:
+        client = distributed.Client(cluster, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise TopoiError(
+            f"Cannot reach a Dask scheduler at {cluster}. Check the address, which looks like "
+            "tcp://HOST:8786, and that 'dask scheduler' is running there."
+        ) from error
+    with client:
+        yield client
+
+
+def on_cluster(client: Any) -> Callable[[Work, Iterable[Any]], Iterator[Any]]:
+    """A mapper for preparing. Its tasks are pure, so Dask itself reruns those of a lost worker."""
+
+    def mapper(work: Work, blocks: Iterable[Any]) -> Iterator[Any]:
+        ahead, pending = 2 * len(_threads_of(client)), deque[Any]()
+        for block in blocks:
+            pending.append(client.submit(_Call(work, block), pure=False))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+    return mapper
+
+
+class _Call:
+    """A function and its arguments, hidden from Dask, which would search them for futures."""
+
+    def __init__(self, work: Work, *arguments: Any) -> None:
+        self.work, self.arguments = work, arguments
+
+    def __call__(self, *first: Any) -> Any:
+        return self.work(*first, *self.arguments)
+
+
+class _Group:
+    """Consecutive shards on one worker."""
+
+    def __init__(self) -> None:
+        self.shards: list[Shard] = []
+        self.tasks = 0
+
+    def for_task(self, number: int) -> list[Shard]:
+        """A group that Dask has rebuilt has missed tasks, and a rerun task comes out of turn."""
+        if number != self.tasks:
+            raise ShardsLost("A worker lost its state.")
+        self.tasks += 1
+        return self.shards
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("topoi's shards stay in their worker's memory")
+
+
+class Cluster(Runner):
+    """Runs on the workers of a Dask Client."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._distributed = import_extra("distributed", "cluster", "Running on a cluster")
+        self._groups: list[Any] = []
+        self._workers: list[str] = []
+        self._tasks: list[int] = []
+        self._size = 0
+
+    def load(self, counts: Counts, passages: Array, layout: Layout) -> None:
+        self.close()
+        threads = _threads_of(self._client)
+        groups = group_count(layout.shards, len(threads))
+        self._workers = [threads[group % len(threads)] for group in range(groups)]
+        self._tasks, self._size = [0] * groups, layout.shards // groups
+        self._groups = [self._submit(group, _Group) for group in range(groups)]
+        for shard in range(layout.shards):
+            own = counts.take(passages[shard :: layout.shards])
+            release(counts.words, counts.values)
+            group = shard // self._size
+            self._gather([self._task(group, _build, self._send(group, (shard, own, layout)))])
+
+    def one(self, shard: int, work: Work, *arguments: Any) -> Any:
+        group, place = divmod(shard, self._size)
+        task = self._task(group, _call, [place], self._send(group, _Call(work, *arguments)))
+        return self._gather([task])[0][0]
+
+    def each(self, work: Work, *arguments: Any) -> list[Any]:
+        call, places = _Call(work, *arguments), list(range(self._size))
+        groups = range(len(self._groups))
+        tasks = [self._task(group, _call, places, self._send(group, call)) for group in groups]
+        return [result for results in self._gather(tasks) for result in results]
+
+    def rotate(self, work: Work, table: Array, *arguments: Any) -> Array:
+        groups, call = range(len(self._groups)), _Call(work, *arguments)
+        parts = np.split(table, len(groups))
+        # Each holds a part of the table, and the results of the stages that it has been through.
+        carriers = [self._send(group, (parts[group], [])) for group in groups]
+        tasks: list[Any] = []
+        for stage in groups:
+            before = tasks
+            tasks = [
+                self._task(g, _turns, stage, carriers[g ^ stage], call, *before[g : g + 1])
+                for g in groups
+            ]
+            carriers = [tasks[part ^ stage] for part in groups]
+        finished = self._gather(carriers)
+        for part, (rows, _) in zip(parts, finished, strict=True):
+            part[:] = rows
+        return sum_of_turns([[finished[g ^ stage][1][stage] for g in groups] for stage in groups])
+
+    def close(self) -> None:
+        self._groups = []
+
+    def _submit(self, group: int, work: Work, *arguments: Any) -> Any:
+        return self._client.submit(work, *arguments, workers=[self._workers[group]], pure=False)
+
+    def _task(self, group: int, work: Work, *arguments: Any) -> Any:
+        self._tasks[group] += 1
+        with self._watching():
+            return self._submit(
+                group, work, self._groups[group], self._tasks[group] - 1, *arguments
+            )
+
+    def _send(self, group: int, value: Any) -> Any:
+        with self._watching():
+            [sent] = self._client.scatter(
+                [value], workers=[self._workers[group]], direct=True, hash=False, timeout=1
+            )
+        return sent
+
+    def _gather(self, tasks: list[Any]) -> list[Any]:
+        """A task pinned to a dead worker would wait for ever, so look at the workers meanwhile."""
+        with self._watching():
+            while True:
+                try:
+                    self._distributed.wait(tasks, timeout=SECONDS_BETWEEN_CHECKS)
+                    break
+                except TimeoutError:
+                    if not self._client.nthreads().keys() >= set(self._workers):
+                        raise ShardsLost("A worker has gone.") from None
+            return self._client.gather(tasks, direct=True)
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, CancelledError, self._distributed.KilledWorker) as error:
+            time.sleep(SECONDS_BETWEEN_CHECKS)  # for the scheduler to notice too
+            raise ShardsLost("A worker has gone.") from error
+
+
+def _threads_of(client: Any) -> list[str]:
+    """Each worker's address, once for each of its threads, first threads first."""
+    try:
+        client.wait_for_workers(1, timeout=SECONDS_FOR_WORKERS)
+        threads = client.nthreads()
+    except (OSError, RuntimeError) as error:
+        raise TopoiError(
+            "The cluster has no workers, or its scheduler has gone. "
+            "Start some with: dask worker ADDRESS"
+        ) from error
+    turns = range(max(threads.values()))
+    return [worker for turn in turns for worker in sorted(threads) if turn < threads[worker]]
+
+
+def _build(group: _Group, task: int, sent: tuple[int, Counts, Layout]) -> None:
+    number, counts, layout = sent
+    group.for_task(task).append(Shard.build(number, counts, np.arange(len(counts)), layout))
+
+
+def _call(group: _Group, task: int, places: list[int], call: _Call) -> list[Any]:
+    shards = group.for_task(task)
+    return [call(shards[place]) for place in places]
+
+
+def _turns(
+    group: _Group,
+    task: int,
+    stage: int,
+    carrier: tuple[Array, list[Any]],
+    call: _Call,
+    *_after: Any,
+) -> tuple[Array, list[Any]]:
+    rows = aligned_copy(carrier[0])
+    found = take_turns(group.for_task(task), stage, rows, call.work, call.arguments)
+    return rows, [*carrier[1], found]
