@@ -1,0 +1,76 @@
+"""How many segments hold both of two words, for a few words at a time."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topoi.analysis.segments import Segments
+from topoi.arrays import Array, ArrayWriter, offsets_of, positions_in, release, spans
+
+PAIRS_PER_BLOCK = 1 << 18
+ENTRIES_PER_SHARD = 20 << 20  # enough for a shard's index to go to disk
+
+
+class PairCounter:
+    """The segments of each word and the words of each segment. No words x words table is held."""
+
+    def __init__(self, segments: Segments) -> None:
+        counts = segments.counts
+        self.total, self.spread = len(counts), segments.spread
+        self.order = np.argsort(-self.spread, kind="stable")  # commonest first
+        self._rising = self.spread[self.order[::-1]]
+        parts = [counts.take(rows) for rows in spans(counts.offsets, ENTRIES_PER_SHARD)]
+        ones = np.ones(max(len(part.words) for part in parts), np.int32)
+        self._shards = []
+        self._work = np.zeros(counts.width, np.int64)  # pairs met while counting each word's
+        for part in parts:
+            present, lengths = ones[: len(part.words)], np.diff(part.offsets)
+            by_segment = csr_array((len(part), counts.width), dtype=np.int32)
+            by_segment.data, by_segment.indices = present, part.words
+            by_segment.indptr = part.offsets.astype(np.int32)
+            by_word, index = by_segment.T.tocsr(), ArrayWriter(np.int32)
+            self._work += by_word @ lengths
+            index.append(by_word.indices)
+            by_word.data, by_word.indices = present, index.finish()
+            self._shards.append((by_word, by_segment))
+            release(part.words)
+
+    def blocks(self, words: Array) -> Iterator[slice]:
+        """Slices of `words` whose pairs fit in a small table."""
+        sizes = np.minimum(self._work[words], len(self.spread)) + 1
+        return spans(offsets_of(sizes), PAIRS_PER_BLOCK * len(self._shards))
+
+    def count(self, queries: Sequence[Sequence[int]]) -> tuple[Array, Array, Array, Array]:
+        """The segments that hold all the words of each query; and for each pair, the query's
+        place, the other word and the segments that hold both.
+
+        Words that never meet are a pair only if chance alone would have put them together once.
+        """
+        sizes = np.array([len(query) for query in queries])
+        words = np.fromiter(chain.from_iterable(queries), np.int32)
+        wanted = self._rows(words, sizes)
+        spread = np.zeros(len(queries), np.int64)
+        doubled = csr_array(wanted.shape, dtype=np.int32)
+        for by_word, by_segment in self._shards:
+            if len(words) == len(queries):
+                holders = by_word[words]
+            else:
+                holders = wanted @ by_word
+                holders.data //= np.repeat(sizes, np.diff(holders.indptr)).astype(np.int32)
+                holders.eliminate_zeros()
+            spread += np.diff(holders.indptr)
+            holders.data *= 2
+            doubled = doubled + holders @ by_segment
+            release(by_word.indices, by_segment.indices)
+        # The lowest bit makes room for the pairs that were expected, whether or not they were met.
+        expected = len(self.order) - np.searchsorted(self._rising, self.total / (spread + 1e-9))
+        common = self.order[positions_in(np.zeros_like(expected), expected)]
+        doubled = doubled + self._rows(common, expected)
+        places = np.repeat(np.arange(len(queries)), np.diff(doubled.indptr))
+        return spread, places, doubled.indices, doubled.data >> 1
+
+    def _rows(self, words: Array, sizes: Array) -> csr_array:
+        arrays = np.ones(len(words), np.int32), words.astype(np.int32), offsets_of(sizes)
+        return csr_array((*arrays[:2], arrays[2].astype(np.int32)), (len(sizes), len(self.spread)))

@@ -1,0 +1,264 @@
+"""A source as counts of single words in its segments, without boilerplate or duplicates.
+
+A fitted corpus has phrases, lacks its rarest and commonest words and knows no sentences, so the
+text is read again, by the corpus's own recipe.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.analysis.boundaries import segment_kind, segment_starts, windows
+from topoi.analysis.rows import require_documents
+from topoi.arrays import Array, ArrayWriter, offsets_of, release, row_blocks, spans
+from topoi.corpus.blocks import BLOCK_BYTES, BLOCK_TOKENS, evenly, on_threads, read_block
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.duplicates import find_duplicates
+from topoi.corpus.given import collected, from_bags, from_tokens
+from topoi.corpus.learning import language_sample
+from topoi.corpus.settings import own_stop_words
+from topoi.corpus.stream import Stream, gather
+from topoi.counts import Counts
+from topoi.errors import TopoiError
+from topoi.files import PathLike
+from topoi.model import TopicModel
+from topoi.notes import log
+from topoi.progress import progress
+from topoi.store import load
+from topoi.text import languages
+from topoi.text.markup import covered
+from topoi.text.recipe import Recipe
+from topoi.text.recurrence import learn_boilerplate
+from topoi.text.sifting import Marked, Rules, Sifted, mark, sift_in_place, terms_of
+from topoi.text.tokens import number_strings, tokenise
+from topoi.texts import Texts
+
+_BOILERPLATE_BLOCKS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """The segments that say something, from the documents that are not duplicates."""
+
+    counts: Counts  # segments x words
+    document: Array  # ascending: the row of each segment's document
+    words: pl.Series  # as shown
+    terms: pl.Series  # as matched
+    recipe: Recipe
+    table: pl.DataFrame  # every document's id and own columns
+    representative: Array
+
+    @cached_property
+    def spread(self) -> Array:
+        """The number of segments that hold each word."""
+        spread = np.zeros(len(self.words), np.int64)
+        for pairs in row_blocks(self.counts.words):
+            spread += np.bincount(self.counts.words[pairs], minlength=len(spread))
+        return spread
+
+    def find(self, queries: Sequence[str]) -> list[list[int]]:
+        """The word numbers in each query, or none if one of its words never occurs."""
+        numbers = dict(zip(self.terms.to_list(), range(len(self.terms)), strict=True))
+        if self.recipe.given:
+            numbers = {term.lower(): number for term, number in numbers.items()} | numbers
+            parts = [[query if query in numbers else query.lower()] for query in queries]
+        else:
+            found = tokenise(pl.Series(queries, dtype=pl.String), self.recipe.segment)
+            terms = terms_of(found.forms, self.recipe).gather(found.form).to_list()
+            parts = [terms[a:b] for a, b in zip(found.offsets, found.offsets[1:], strict=False)]
+        places = [sorted({numbers.get(term, -1) for term in each}) for each in parts]
+        return [[] if -1 in each or not self.spread[each].all() else each for each in places]
+
+
+def opened(source: Any) -> Any:
+    """The model that `source` names, if it is the path of a .topoi file; or else `source`."""
+    paths = source if isinstance(source, list | tuple) else [source]
+    named = isinstance(source, str) or (len(paths) == 1 and isinstance(paths[0], os.PathLike))
+    return load(paths[0]) if named and Path(paths[0]).suffix.lower() == ".topoi" else source
+
+
+def segments(
+    source: Any,
+    segment: str | int = "sentence",
+    *,
+    language: str | Sequence[str] | None = None,
+    stem: bool | None = None,
+    keep_boilerplate: bool = False,
+    keep_duplicates: bool = False,
+    keep_common: bool = False,
+    stop_words: PathLike | Iterable[str] | None = None,
+    spared: Sequence[str] = (),
+    cleaned_like: Recipe | None = None,
+    threads: int | None = None,
+    **reading_options: Any,
+) -> Segments:
+    """Count the words in each segment of anything that `prepare` takes, a model or its file.
+
+    The options are those of `prepare`. The words of `spared` are counted even if they are stop
+    words, and the boilerplate of `cleaned_like` is suppressed as well as the source's own.
+    """
+    kind, source = segment_kind(segment), opened(source)
+    if isinstance(source, Segments):
+        return source
+    for unused in ("split", "phrases", "min_documents"):  # they shape only a fitted vocabulary
+        reading_options.pop(unused, None)
+    if isinstance(source, TopicModel):
+        source = source.corpus
+    elif isinstance(source, list | tuple) and source and isinstance(source[0], list | tuple):
+        source = from_tokens(source)
+    elif not isinstance(source, Corpus):
+        source = collected(source, reading_options)
+        source = source if source.bags is None else from_bags(source)
+    known, own = isinstance(source, Corpus), own_stop_words(stop_words)
+    if known:
+        require_documents(source)
+        if source.recipe.given:
+            return _as_given(source, kind, own)
+
+    recipe = source.recipe if known else Recipe(stem=True, clean=True)
+    if language not in (None, "auto") or not known:
+        recipe = _with_languages(recipe, source.texts, language)
+    unstopped = set(tokenise(pl.Series(spared, dtype=pl.String)).forms) if spared else set()
+    lists = (() if keep_common else set(each) - unstopped for each in recipe.stop_words)
+    recipe = replace(
+        recipe.for_sharing() if keep_boilerplate else recipe,
+        stop_words=tuple(tuple(sorted(each)) for each in lists),
+        own_stop_words=tuple(sorted({*recipe.own_stop_words, *own} - unstopped)),
+        stem=recipe.stem if stem is None else bool(stem),
+        clean=recipe.clean and not keep_boilerplate,
+        split_above=0,
+    )
+    mapper = on_threads(threads)
+    stream, spoken, recipe = _sift(source.texts, recipe, kind, not known, cleaned_like, mapper)
+    owners, rows = stream.passages.document, np.arange(source.table.height)
+    if keep_duplicates or known:
+        representative = rows if keep_duplicates else source.representative
+    else:
+        firsts = np.searchsorted(owners, np.arange(len(rows) + 1))
+        representative = find_duplicates(stream.form, stream.offsets[firsts], mapper)[0]
+    kept = spoken & (representative == rows)[owners]
+    suppressed, copies = sum(note.count for note in stream.notes), (representative != rows).sum()
+    if suppressed or copies:
+        log.info(
+            f"Left out {suppressed:,} stretches of boilerplate and {copies:,} duplicate documents; "
+            "--keep-boilerplate and --keep-duplicates keep them."
+        )
+    counts, words, terms = _count(stream, kept, recipe, mapper)
+    return Segments(counts, owners[kept], words, terms, recipe, source.table, representative)
+
+
+def _with_languages(recipe: Recipe, texts: Texts, language: Any) -> Recipe:
+    sample = language_sample(texts)
+    guessed = language in (None, "auto")
+    codes = languages.detect_languages(sample) if guessed else languages.named_languages(language)
+    return replace(
+        recipe,
+        languages=codes,
+        stop_words=tuple(map(languages.stop_words, codes)),
+        segment=sample.segmented or not languages.UNSPACED.isdisjoint(codes),
+    )
+
+
+def _sift(
+    texts: Texts, recipe: Recipe, kind: str | int, learn: bool, also: Recipe | None, mapper: Any
+) -> tuple[Stream, Array, Recipe]:
+    """The content words by segment, whether each segment has any word that is not boilerplate,
+    and the recipe with the boilerplate that was found.
+    """
+    blocks = list(spans(texts.offsets, BLOCK_BYTES))
+    marked: dict[int, Marked] = {}
+    lines, shingles = recipe.recurring_lines, recipe.recurring_shingles
+    if recipe.clean and learn:
+        sample = evenly(len(blocks), _BOILERPLATE_BLOCKS)
+        found = mapper(partial(mark, Rules(recipe)), (read_block(texts, blocks[n]) for n in sample))
+        marked = dict(zip(sample, found, strict=True))
+        lines, shingles = learn_boilerplate([m.lines for m in marked.values() if m.lines], mapper)
+    if recipe.clean and also:
+        lines, shingles = lines + also.recurring_lines, shingles + also.recurring_shingles
+    recipe = replace(recipe, recurring_lines=lines, recurring_shingles=shingles)
+    spoken = ArrayWriter(bool)
+
+    def sifted() -> Iterator[Sifted]:
+        work = (marked.pop(n, None) or read_block(texts, rows) for n, rows in enumerate(blocks))
+        with progress("Counting words") as report:
+            for done, (block, says) in enumerate(mapper(partial(_cut, Rules(recipe), kind), work)):
+                report(done / len(blocks))
+                spoken.append(says)
+                yield block
+
+    return gather(sifted()), spoken.finish(), recipe
+
+
+def _cut(rules: Rules, kind: str | int, block: pl.Series | Marked) -> tuple[Sifted, Array]:
+    sifted, found, kept, suppressed = sift_in_place(rules, block)
+    rows, first = segment_starts(found, kind)
+    edges = np.append(first, len(found.form))
+    says = np.diff(offsets_of(~covered(found, suppressed))[edges]) > 0
+    offsets, unplaced = np.searchsorted(kept, edges), np.zeros(len(rows), np.int64)
+    return replace(sifted, offsets=offsets, row=rows, start=unplaced, end=unplaced), says
+
+
+def _count(
+    stream: Stream, kept: Array, recipe: Recipe, mapper: Any
+) -> tuple[Counts, pl.Series, pl.Series]:
+    """The counts of the `kept` segments, each term's commonest spelling, and the terms."""
+    stems = terms_of(stream.forms, recipe)
+    terms, term_of = number_strings(stems)
+    allowed = ~stems.is_in(terms_of(recipe.own_stop_words, recipe).implode()).to_numpy()
+
+    def count(block: slice) -> Counts:
+        run = next(stream.runs([block]))
+        used = allowed[run.form] & np.repeat(kept[block], np.diff(run.offsets))
+        offsets = offsets_of(np.diff(offsets_of(used)[run.offsets])[kept[block]])
+        return Counts.from_tokens(offsets, term_of[run.form[used]], len(terms))
+
+    counts = joined_counts(mapper(count, stream.blocks()), len(terms))
+    totals = np.zeros(len(stems), np.int64)
+    for tokens in row_blocks(stream.form):
+        totals += np.bincount(stream.form[tokens], minlength=len(totals))
+    order = np.lexsort((stream.forms.str.len_bytes().to_numpy(), -totals, term_of))
+    commonest = order[np.searchsorted(term_of[order], np.arange(len(terms)))]
+    return counts, stream.forms.gather(commonest), terms
+
+
+def _as_given(corpus: Corpus, kind: str | int, stop_words: Sequence[str]) -> Segments:
+    """Words that came as tokens or counts are not cleaned, and have no punctuation to cut at."""
+    words, counts, rows = pl.Series(corpus.words, dtype=pl.String), corpus.counts, corpus.passages
+    owners = rows.document
+    if isinstance(kind, int):
+        if (tokens := corpus.tokens) is None:
+            raise TopoiError("Counts have no word order, and so no windows. Segment by document.")
+        passages, first = windows(tokens.offsets, kind)
+        owners, offsets = owners[passages], np.append(first, len(tokens.words))
+        counts = Counts.from_tokens(offsets, tokens.words, len(words))
+    elif kind != "document":
+        log.info(f"Words that came as tokens or counts have no {kind}s; using whole documents.")
+    kept = corpus.distinct[owners] & (np.diff(counts.offsets) > 0)
+    allowed = ~words.str.to_lowercase().is_in(list(stop_words)).to_numpy()
+
+    def filtered(block: slice) -> Counts:
+        part = counts.take(block).take(kept[block])
+        used = allowed[part.words]
+        release(counts.words, counts.values)
+        return Counts(offsets_of(used)[part.offsets], part.words[used], part.values[used], 0)
+
+    joined = joined_counts(map(filtered, spans(counts.offsets, BLOCK_TOKENS)), len(words))
+    return Segments(
+        joined, owners[kept], words, words, corpus.recipe, corpus.table, corpus.representative
+    )
+
+
+def joined_counts(blocks: Iterable[Counts], width: int) -> Counts:
+    """The rows of all the blocks, on disk if they are many."""
+    sizes, words, values = ArrayWriter(np.int64), ArrayWriter(np.int32), ArrayWriter(np.float32)
+    for block in blocks:
+        sizes.append(np.diff(block.offsets))
+        words.append(block.words)
+        values.append(block.values)
+    return Counts(offsets_of(sizes.finish()), words.finish(), values.finish(), width)
