@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from topoi.analysis.filters import value_keys
 from topoi.arrays import Array
 from topoi.errors import TopoiError
 from topoi.notes import log
@@ -81,7 +82,7 @@ def groups(column: pl.Series) -> Bins:
     shown = keys = column.fill_nan(None) if column.dtype.is_float() else column
     if textual:
         shown = as_strings(column).str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)
-        keys = shown.str.to_lowercase()
+        keys = value_keys(column).replace("", None)
     table = pl.DataFrame({"name": shown, "key": keys})
     spellings = table.drop_nulls().group_by("key", "name").len()
     names = spellings.sort("key", "len", "name", descending=[False, True, False])
@@ -103,9 +104,9 @@ def _check_present(column: pl.Series, present: Array) -> None:
     if not present.any():
         raise TopoiError(f"None of these documents has a {column.name!r}. Name another with --by.")
     if not present.all():
-        what = "undated documents" if column.dtype == pl.Date else "documents"
+        what = "undated documents," if column.dtype == pl.Date else "documents"
         log.warning(
-            f"Left out {what}, with no readable {column.name!r}: "
+            f"Left out {what} with no readable {column.name!r}: "
             f"{(~present).sum():,} of {len(present):,}."
         )
 

@@ -7,16 +7,31 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.rows import best_first, require_documents, with_own_columns
+from topoi.analysis.repeats import listing
+from topoi.analysis.rows import (
+    best_first,
+    excerpt_column,
+    originals,
+    quoted_rows,
+    require_documents,
+    with_own_columns,
+)
+from topoi.analysis.vectors import telling_words
 from topoi.arrays import Array, release, row_blocks
 from topoi.corpus.applying import prepare_like
+from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
+
+_FEW_WORDS = 20  # modelled ones
+_SLIGHT_SHARE = 0.2
 
 
 def documents(model: TopicModel, topic: int | None = None, top: int | None = None) -> pl.DataFrame:
     """One row for each document, in order: id, empty, topic, mixture, duplicate_of, own columns.
 
     With `topic`, they are ranked by its `share`, and empty documents and duplicates are left out.
+    The `top` ones, or else the first 200, have an `excerpt`: their most typical passage, verbatim.
+    Notes of a few words, and documents that repeat an earlier one's passage, are put further down.
     """
     return pl.concat(document_blocks(model, topic, top))
 
@@ -31,14 +46,18 @@ def document_blocks(
         rows = best_first(np.zeros(len(corpus)), top)
     else:
         rows = np.flatnonzero(corpus.distinct)
-        rows = rows[best_first(topic_shares(model, topic)[rows], top)]
+        rows = rows[reading_order(corpus, rows, topic_shares(model, topic)[rows])]
+        weights = telling_words(model, [topic])
+        shown = listing(corpus, rows, lambda page: page.typical(weights), quoted_rows(top))
+        rows, excerpts = shown.then_rest(rows)[:top], shown.excerpts
     for block in _blocks(model, rows):
-        table, original = _mixtures(model, block), corpus.representative[block]
+        table = _mixtures(model, block)
         if topic is None:
-            ids = corpus.table["id"].gather(original).alias("duplicate_of")
-            table = table.with_columns(pl.when(pl.Series(original != block)).then(ids))
+            table = table.with_columns(originals(corpus, block))
         else:
             table.insert_column(2, table["mixture"].arr.get(topic).alias("share"))
+            table = table.with_columns(excerpt_column(excerpts, len(block)))
+            excerpts = excerpts[len(block) :]
         yield with_own_columns(corpus, block, table)
 
 
@@ -77,6 +96,16 @@ def topic_shares(model: TopicModel, topic: int) -> Array:
     """One topic's share of every document."""
     column, mixtures = model.check_topic(topic), model.doc_topic
     return np.concatenate([mixtures[rows, column].copy() for rows in row_blocks(mixtures)])
+
+
+def reading_order(corpus: Corpus, rows: Array, shares: Array) -> Array:
+    """Places in `rows`, by share. A note of a few words is easily all one topic and says little,
+    so fuller documents with over half the share of the best of them come first.
+    """
+    lengths = corpus.lengths[corpus.distinct]
+    full = corpus.lengths[rows] >= min(_FEW_WORDS, lengths @ lengths / max(lengths.sum(), 1) / 4)
+    leading = full & (shares > shares.max(where=full, initial=0) / 2) & (shares > _SLIGHT_SHARE)
+    return best_first(shares.astype(float) + leading)
 
 
 def _blocks(model: TopicModel, rows: Array) -> Iterator[Array]:

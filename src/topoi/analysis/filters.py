@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.arrays import Array
+from topoi.analysis.rows import Topics, topic_numbers
+from topoi.arrays import Array, row_blocks
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
+from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.reading.columns import as_strings, listed, matching
 from topoi.reading.dates import AmbiguousDates, parse_dates
@@ -59,6 +61,26 @@ def passing(corpus: Corpus, where: Where = None, after: Day = None, before: Day 
     return kept
 
 
+def in_topics(model: TopicModel, topics: Topics) -> Array:
+    """Whether one of `topics` is each document's main one, or a good share of it. With no topic
+    named, every document is in.
+    """
+    chosen = topic_numbers(model, topics)
+    if not chosen:
+        return np.ones(len(model.corpus), bool)
+    mixtures, least = model.doc_topic, good_share(model)
+    inside = [
+        mixtures[rows, chosen].max(axis=1) >= np.minimum(least, mixtures[rows].max(axis=1))
+        for rows in row_blocks(mixtures)
+    ]
+    return np.concatenate(inside) & ~model.corpus.empty
+
+
+def good_share(model: TopicModel) -> float:
+    """The share from which a document is taken to be about a topic."""
+    return max(0.2, 1 / model.topic_count)
+
+
 def stand_ins(corpus: Corpus, allowed: Array) -> Array:
     """`allowed`, with only the first of each family of duplicates."""
     rows = np.flatnonzero(allowed)[::-1]
@@ -87,6 +109,19 @@ def date_column(corpus: Corpus, instead: str) -> str:
             f"the columns are: {listed(corpus.table.columns)}."
         )
     return corpus.date_column
+
+
+def value_keys(column: pl.Series) -> pl.Series:
+    """Cells as compared: without case or spare spaces, or the brackets around a mail address."""
+    cells = pl.first()
+    bare = cells.str.replace_all(r"mailto:|[<>‹›«»\[\]()\"' ,;]", "")
+    keys = pl.when(cells.str.contains(r"\w@\w")).then(bare).otherwise(cells)
+    return _folded(column).to_frame("cells").select(keys).to_series()
+
+
+def _folded(column: pl.Series) -> pl.Series:
+    lower = as_strings(column).fill_null("").str.normalize("NFKC").str.to_lowercase()
+    return lower.str.replace_all(r"\s+", " ").str.strip_chars()
 
 
 def _evaluated(corpus: Corpus, where: pl.Expr) -> Array:
@@ -144,10 +179,7 @@ def _test(column: pl.Series, sign: str, value: str) -> tuple[Array, Array]:
 
 
 def _test_text(column: pl.Series, sign: str, value: str) -> Array:
-    def folded(cells: pl.Series) -> pl.Series:
-        lower = as_strings(cells).fill_null("").str.normalize("NFKC").str.to_lowercase()
-        return lower.str.replace_all(r"\s+", " ").str.strip_chars()
-
+    folded = _folded if sign == "~" else value_keys
     wanted = folded(pl.Series([value])).item()
     if column.dtype == pl.Boolean:
         wanted = _TRUTHS.get(wanted, wanted)

@@ -14,7 +14,6 @@ from scipy.special import betainc, betaincinv, ndtr
 from topoi.arrays import Array
 
 TAIL = 0.025
-IMAGINED_WEIGHT = 0.7  # 1 is Gaffke's bound, which is wider than it need be on topic shares
 _TINY = 1e-12
 
 Beta = tuple[Array, Array]
@@ -71,9 +70,11 @@ def _plausible(moments: Moments, upward: bool) -> Beta:
     if moments.count.sum() < 2:
         margin = margin + 1
     extreme = np.clip(moments.most + margin if upward else moments.least - margin, 0, 1)
-    count = moments.count + IMAGINED_WEIGHT
-    mean = np.clip((moments.total + IMAGINED_WEIGHT * extreme) / count, _TINY, 1 - _TINY)
-    spread = (moments.squares + IMAGINED_WEIGHT * extreme**2) / count - mean**2
+    # Gaffke's weight of 1 is far too cautious for shares; in simulations these keep to 95%.
+    weight = 0.3 + 0.25 / np.maximum(moments.count, 1)
+    count = moments.count + weight
+    mean = np.clip((moments.total + weight * extreme) / count, _TINY, 1 - _TINY)
+    spread = (moments.squares + weight * extreme**2) / count - mean**2
     size = np.clip(mean * (1 - mean) * (count + 1) / np.maximum(spread, _TINY**2) - 1, 1e-3, 1e9)
     return mean * size, (1 - mean) * size
 

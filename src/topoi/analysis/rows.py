@@ -32,6 +32,26 @@ def require_documents(corpus: Corpus) -> None:
         )
 
 
+def row_of(corpus: Corpus, id: object) -> int:
+    """The row of the document with this id."""
+    ids, wanted = corpus.table["id"], str(id).strip()
+    rows = (ids == wanted).arg_true()
+    if len(rows):
+        return int(rows[0])
+    near = ids.filter(ids.str.to_lowercase().str.contains(wanted.lower(), literal=True))
+    if len(near) == 1 and near[0].lower() == wanted.lower():
+        return row_of(corpus, near[0])
+    examples = ", ".join((near if len(near) else ids).head(3))
+    raise TopoiError(f"No document has the id {wanted!r}. The model has ids such as {examples}.")
+
+
+def originals(corpus: Corpus, rows: Array) -> pl.Series:
+    """The column "duplicate_of": the id of the document that each of `rows` repeats, if any."""
+    first = corpus.representative[rows]
+    ids = corpus.table["id"].gather(first).alias("duplicate_of")
+    return ids.scatter(np.flatnonzero(first == rows), None)
+
+
 def with_own_columns(corpus: Corpus, rows: Array, result: pl.DataFrame) -> pl.DataFrame:
     """The id of each of `rows`, then `result`, then the user's own columns.
 
@@ -60,10 +80,26 @@ def excerpt(text: str, start: int = 0, size: int = EXCERPT_CHARACTERS) -> str:
     return shown.rstrip()
 
 
-def best_first(scores: Array, top: int | None = None) -> Array:
-    """The places of the `top` highest scores, highest first; ties keep their order."""
+def quoted_rows(top: int | None) -> int:
+    """How many rows of a list get an excerpt, which costs as much as preparing the document."""
+    _check_top(top)
+    return top or 200
+
+
+def excerpt_column(excerpts: list[str], height: int) -> pl.Series:
+    """The column "excerpt", null in the rows that have none."""
+    column = pl.Series("excerpt", excerpts[:height], pl.String)
+    return column.extend_constant(None, height - len(column))
+
+
+def _check_top(top: int | None) -> None:
     if top is not None and top < 1:
         raise TopoiError(f"top must be 1 or more, not {top}.")
+
+
+def best_first(scores: Array, top: int | None = None) -> Array:
+    """The places of the `top` highest scores, highest first; ties keep their order."""
+    _check_top(top)
     places = np.arange(len(scores))
     if top is not None and top < len(scores):
         places = places[scores >= np.partition(scores, -top)[-top]]

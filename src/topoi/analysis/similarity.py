@@ -1,24 +1,108 @@
 """Documents like a given one."""
 
+from typing import Any
+
 import numpy as np
+import polars as pl
 
-from topoi.analysis.vectors import alike, document_counts, word_vectors
-from topoi.arrays import Array
+from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
+from topoi.analysis.neighbourhoods import neighbours
+from topoi.analysis.repeats import listing
+from topoi.analysis.rows import Topics, best_first, require_documents, row_of, with_own_columns
+from topoi.analysis.vectors import (
+    alike,
+    document_counts,
+    mixtures_of,
+    overlaps,
+    rarity,
+    word_vectors,
+)
+from topoi.arrays import Array, release, row_blocks, spans
+from topoi.corpus.applying import prepare_like
+from topoi.corpus.corpus import Corpus
+from topoi.errors import TopoiError
 from topoi.model import TopicModel
+from topoi.notes import log
+
+__all__ = ["neighbours", "similar"]
+
+SHORTLIST = 1000
+_STEPS = 30
 
 
-def neighbours(model: TopicModel, rows: Array, count: int) -> Array:
-    """For each of `rows`, the most similar others among them, nearest first."""
-    rows = np.asarray(rows, np.int64)
-    count = max(0, min(count, len(rows) - 1))
-    words = word_vectors(model.corpus, document_counts(model.corpus, rows))
-    roots, by_word = np.sqrt(model.doc_topic[rows]), words.T.tocsr()
-    found = np.empty((len(rows), count), np.int64)
-    for start in range(0, len(rows) if count else 0, 256):
-        block = slice(start, start + 256)
-        scores = alike((words[block] @ by_word).toarray(), roots[block] @ roots.T)
-        np.fill_diagonal(scores[:, block], -1)
-        best = np.argpartition(-scores, count - 1, axis=1)[:, :count]
-        order = np.argsort(-np.take_along_axis(scores, best, 1), axis=1)
-        found[block] = rows[np.take_along_axis(best, order, 1)]
-    return found
+def similar(
+    model: TopicModel,
+    id: Any = None,
+    *,
+    text: str | None = None,
+    topic: Topics = None,
+    where: Where = None,
+    after: Day = None,
+    before: Day = None,
+    top: int | None = 10,
+) -> pl.DataFrame:
+    """The documents most like one of the model's, or like a new `text`: id, score (0 to 1), a
+    verbatim excerpt, own columns.
+
+    The score is the TF-IDF cosine, discounted where topics differ. Duplicates and empty documents
+    are left out. `topic`, `where`, `after` and `before` are as for `search`.
+    """
+    corpus = model.corpus
+    require_documents(corpus)
+    if (id is None) == (text is None):
+        raise TopoiError("Give either a document's id or --text, and not both.")
+    allowed = passing(corpus, where, after, before) & in_topics(model, topic) & ~corpus.empty
+    if text is None:
+        own = np.array([row_of(corpus, id)])
+        if corpus.empty[own[0]]:
+            raise TopoiError(f"The document {id!r} has no modelled words, so none is like it.")
+        counts, mixture = document_counts(corpus, own), mixtures_of(model, own)[0]
+        family = corpus.representative == corpus.representative[own]
+        if (copies := family.sum() - 1) > 0:
+            log.info(f"Left out the document's own duplicates: {copies:,}.")
+        allowed &= ~family
+    else:
+        counts = document_counts(prepare_like(corpus, [str(text)])[0], np.array([0]))
+        if not counts.nnz:
+            raise TopoiError(
+                "The model knows no word of this text. For a rare word or a name, use search."
+            )
+        mixture = _mixture(model, counts.indices, counts.data)
+    vector = word_vectors(corpus, counts).toarray()[0]
+    rows = np.flatnonzero(stand_ins(corpus, allowed))
+    if not len(rows):
+        log.warning("No other document passes the filters.")
+    if top is not None and len(rows) > SHORTLIST + 2 * top:
+        rough = alike(_rough_cosines(corpus, vector), overlaps(model, mixture))
+        rows = np.sort(rows[best_first(rough[rows], SHORTLIST + 2 * max(top, 0))])
+    scores = np.zeros(len(rows))
+    for block in row_blocks(rows, 4096):
+        cosines = word_vectors(corpus, document_counts(corpus, rows[block])) @ vector
+        scores[block] = alike(cosines, np.sqrt(mixtures_of(model, rows[block])) @ np.sqrt(mixture))
+    best = best_first(scores, top)
+    shared = vector * rarity(corpus)
+    shown = listing(corpus, rows[best], lambda page: page.typical(shared), len(best), fold=False)
+    excerpts = pl.Series(shown.excerpts, dtype=pl.String)
+    table = pl.DataFrame({"score": np.minimum(scores[best], 1), "excerpt": excerpts})
+    return with_own_columns(corpus, rows[best], table)
+
+
+def _rough_cosines(corpus: Corpus, vector: Array) -> Array:
+    """As if each document's words were all different and of average rarity."""
+    counts, weights = corpus.counts, vector * rarity(corpus)
+    sums = np.zeros(len(counts))
+    for block in spans(counts.offsets, 1 << 24):
+        sums[block] = counts.take(block).matrix() @ weights
+        release(counts.words, counts.values)
+    usual = np.sqrt(np.mean(rarity(corpus)[counts.words[:: len(counts.words) // 9973 + 1]] ** 2))
+    lengths = usual * np.sqrt(np.maximum(corpus.lengths, 1e-30))
+    return np.bincount(corpus.passages.document, sums, len(corpus)) / lengths
+
+
+def _mixture(model: TopicModel, words: Array, counts: Array) -> Array:
+    """One text's mixture by EM, which is done long before the compiled fold-in would load."""
+    chances, mixture = model.topic_word[:, words], model.shares
+    for _ in range(_STEPS):
+        tokens = mixture * (chances @ (counts / np.maximum(mixture @ chances, 1e-300)))
+        mixture = (tokens + model.alpha + 1e-12) / (tokens + model.alpha + 1e-12).sum()
+    return mixture

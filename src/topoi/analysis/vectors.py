@@ -5,46 +5,73 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from topoi.arrays import Array, offsets_of, positions_in, release, spans
+from topoi.arrays import Array, offsets_of, positions_in, release, row_blocks
 from topoi.corpus.corpus import Corpus
 from topoi.counts import Counts
+from topoi.model import TopicModel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-BLOCK_PAIRS = 1 << 21
-TOPIC_WEIGHT = 0.2
+_FLOOR = 0.05  # so that topics still rank the documents that share no word
+_CACHED_CELLS = 1 << 17
 
 _rarities: WeakKeyDictionary[Corpus, Array] = WeakKeyDictionary()
 
 
 def alike(cosine: Array, overlap: Array) -> Array:
-    """From 0 to 1: the cosine of two documents' words, with the overlap of their topics."""
-    return (1 - TOPIC_WEIGHT) * cosine + TOPIC_WEIGHT * overlap
+    """From 0 to 1: the cosine of two documents' words, discounted where their topics differ."""
+    return (cosine + _FLOOR) * (overlap * overlap) * (1 / (1 + _FLOOR))
 
 
-def passages_of(corpus: Corpus, rows: Array) -> Array:
-    """The passages of some documents, end to end."""
-    starts = corpus.passage_offsets[rows]
-    return positions_in(starts, corpus.passage_offsets[rows + 1] - starts)
+def overlaps(model: TopicModel, mixture: Array) -> Array:
+    """Each document's overlap with a mixture, Σ √(pq) after Bhattacharyya, over its passages."""
+    roots, mixtures = np.sqrt(mixture).astype(np.float32), model.passage_topic
+    parts = [np.sqrt(mixtures[rows]) @ roots for rows in row_blocks(mixtures, _CACHED_CELLS)]
+    return by_document(model.corpus, np.concatenate(parts))
 
 
-def document_counts(corpus: Corpus, rows: Array | slice) -> "csr_array":
+def by_document(corpus: Corpus, values: Array) -> Array:
+    """The mean of a value over each document's passages, weighted by length; 0 if it is empty."""
+    sums = np.bincount(corpus.passages.document, values * corpus.passage_lengths, len(corpus))
+    return sums / np.where(corpus.empty, 1, corpus.lengths)
+
+
+def mixtures_of(model: TopicModel, rows: Array) -> Array:
+    """`doc_topic[rows]` without working out the other rows, and with zeros for empty ones."""
+    passages, edges = _passages(model.corpus, rows)
+    weighted = model.passage_topic[passages] * model.corpus.passage_lengths[passages, None]
+    sums = np.add.reduceat(weighted, edges[:-1]) if len(passages) > len(rows) else weighted
+    return (sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-30)).astype(np.float32)
+
+
+def telling_words(model: TopicModel, topics: Array | list[int]) -> Array:
+    """For each word, the chance that a use of it belongs to some topics.
+
+    They are a list of numbers, or an array with a weight for every topic.
+    """
+    weights = np.isin(np.arange(model.topic_count), topics) if isinstance(topics, list) else topics
+    own, every = np.array([model.shares * weights, model.shares]) @ model.topic_word
+    return own / np.maximum(every, 1e-300)
+
+
+def document_counts(corpus: Corpus, rows: Array) -> "csr_array":
     """Documents x words, with each document's passages added up."""
-    if len(corpus.counts) == len(corpus):
-        return corpus.counts.take(rows).matrix()
-    rows = np.arange(len(corpus))[rows]
-    parts = corpus.counts.take(passages_of(corpus, rows))
-    edges = offsets_of(corpus.passage_offsets[rows + 1] - corpus.passage_offsets[rows])
+    passages, edges = _passages(corpus, rows)
+    parts = corpus.counts.take(passages)
     matrix = Counts(parts.offsets[edges], parts.words, parts.values, parts.width).matrix()
-    return matrix if edges[-1] == len(rows) else _summed(matrix)
+    if len(passages) == len(rows):
+        return matrix
+    by_word = matrix.tocsc()  # which sorts in linear time
+    by_word.sum_duplicates()
+    return by_word.tocsr()
 
 
 def word_vectors(corpus: Corpus, counts: "csr_array") -> "csr_array":
     """Rows of counts as TF-IDF vectors of length 1, or 0 if they have no word."""
     values = np.log1p(counts.data) * rarity(corpus).take(counts.indices)
     lengths = np.sqrt(Counts(counts.indptr, counts.indices, values**2, 0).row_totals())
-    values /= np.repeat(lengths.astype(np.float32), np.diff(counts.indptr))
+    values /= np.repeat(np.maximum(lengths, 1e-30).astype(np.float32), np.diff(counts.indptr))
     return type(counts)((values, counts.indices, counts.indptr), counts.shape)
 
 
@@ -52,14 +79,15 @@ def rarity(corpus: Corpus) -> Array:
     """Each word's inverse frequency among the passages."""
     if corpus not in _rarities:
         counts, spread = corpus.counts, np.zeros(corpus.counts.width)
-        for block in spans(counts.offsets, BLOCK_PAIRS):
-            spread += np.bincount(counts.take(block).words, minlength=counts.width)
-            release(counts.words)
+        for block in row_blocks(counts.words, 1 << 19):
+            spread += np.bincount(counts.words[block], minlength=counts.width)
+        release(counts.words)
         _rarities[corpus] = np.log((len(counts) + 1) / (spread + 0.5)).astype(np.float32)
     return _rarities[corpus]
 
 
-def _summed(matrix: "csr_array") -> "csr_array":
-    by_word = matrix.tocsc()  # which sorts in linear time
-    by_word.sum_duplicates()
-    return by_word.tocsr()
+def _passages(corpus: Corpus, rows: Array) -> tuple[Array, Array]:
+    """The passages of some documents, end to end, and where each document's begin."""
+    starts = corpus.passage_offsets[rows]
+    sizes = corpus.passage_offsets[rows + 1] - starts
+    return positions_in(starts, sizes), offsets_of(sizes)

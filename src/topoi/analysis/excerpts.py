@@ -1,0 +1,100 @@
+"""Choosing the stretch of a document that shows why it was listed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from topoi.analysis.rows import EXCERPT_CHARACTERS, excerpt
+from topoi.arrays import Array, offsets_of, spans
+from topoi.corpus.annotating import annotate
+from topoi.corpus.corpus import Corpus
+
+_WINDOW = EXCERPT_CHARACTERS * 2 // 3
+_LEAD = 100  # the furthest back that a sentence's start is sought
+_SHORTEST_BREAK = 16  # shorter suppressed text, such as a tag, may lie within an excerpt
+_SHORTEST_EXCERPT = 40
+_BLOCK_BYTES = 4 << 20
+_SENTENCE_START = re.compile(r"(?<!\b[A-Z])(?<!\bM[rs])[.!?][\"”')]*\s+|[。！？]|\n\s*\n|>\s*")
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """A document's text, with its modelled words and its long stretches of suppressed text."""
+
+    row: int
+    text: str
+    start: Array
+    end: Array
+    word: Array
+    break_start: Array
+    break_end: Array
+
+    def best_places(self, start: Array, gain: Array, group: Array | None = None) -> Array:
+        """The ascending positions `start`, best first by the marks in the window that each opens.
+
+        With `group`, a window gains most from the first mark of each group.
+        """
+        ahead = np.append(self.break_start, len(self.text))
+        limit = np.minimum(
+            start + _WINDOW, ahead[np.searchsorted(self.break_start, start, "right")]
+        )
+        last = np.searchsorted(start, limit)
+
+        def summed(values: Array) -> Array:
+            running = np.append(0, np.cumsum(values))
+            return running[last] - running[:-1]
+
+        scores = summed(gain)
+        if group is not None:
+            scores *= 0.1
+            for each in np.unique(group):
+                scores += (summed(group == each) > 0) * gain[group == each][0]
+            # Of two equal matches, the one amid prose says more than the one in a subject line.
+            prose = np.searchsorted(self.start, limit) - np.searchsorted(self.start, start - _LEAD)
+            scores *= 1 + np.minimum(prose, 15) / 30
+        return start[np.argsort(-scores, kind="stable")]
+
+    def around(self, place: int) -> str:
+        """A verbatim excerpt that holds `place`, and if it can starts a sentence."""
+        after = int(np.searchsorted(self.break_end, place, "right"))
+        floor = int(self.break_end[after - 1]) if after else 0
+        ceiling = int(self.break_start[after]) if after < len(self.break_start) else len(self.text)
+        reach = max(floor, place - _LEAD)
+        openings = [found.end() for found in _SENTENCE_START.finditer(self.text, reach, place)]
+        if openings or reach == floor:
+            start = openings[-1] if openings else floor
+        else:
+            space = re.search(r"\s", self.text[place - _LEAD // 2 : place])
+            start = place - _LEAD // 2 + (space.end() if space else 0)
+        if ceiling <= place or ceiling - start < _SHORTEST_EXCERPT:
+            ceiling = len(self.text)
+        return excerpt(self.text[start : min(ceiling, start + 4 * EXCERPT_CHARACTERS + 1)])
+
+    def typical(self, weights: Array) -> Array:
+        """The place whose words weigh most, given a weight for each word of the vocabulary."""
+        return self.best_places(self.start, weights[self.word])[:1]
+
+
+def pages(corpus: Corpus, rows: Array) -> Iterator[Page]:
+    """The pages of some distinct rows, in order."""
+    sizes = corpus.texts.offsets[rows + 1] - corpus.texts.offsets[rows]
+    for block in spans(offsets_of(sizes), _BLOCK_BYTES):
+        tokens, hidden = annotate(corpus, rows[block])
+        words = _by_row(tokens, "start", "end", "word")
+        breaks = _by_row(
+            hidden.filter(hidden["end"] - hidden["start"] >= _SHORTEST_BREAK), "start", "end"
+        )
+        none = np.empty(0, np.int64)
+        for row in rows[block].tolist():
+            found = words.get(row, [none] * 3) + breaks.get(row, [none] * 2)
+            yield Page(row, corpus.texts[row], *found)
+
+
+def _by_row(table: pl.DataFrame, *names: str) -> dict[int, list[Array]]:
+    rows, columns = table["row"].to_numpy(), [table[name].to_numpy() for name in names]
+    starts = np.flatnonzero(np.diff(rows, prepend=-1)).tolist()
+    bounds = zip(starts, [*starts[1:], len(rows)], strict=False)
+    return {int(rows[a]): [column[a:b] for column in columns] for a, b in bounds}

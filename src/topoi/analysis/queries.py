@@ -1,0 +1,204 @@
+"""A query's terms, and the documents that hold them, scored by BM25 (Robertson et al. 1994)."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from topoi.analysis.scanning import texts_with
+from topoi.arrays import Array, release
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.matching import matcher_of
+from topoi.corpus.terms import IGNORED
+from topoi.errors import TopoiError
+from topoi.notes import log
+from topoi.text.sifting import terms_of
+from topoi.text.tokens import scan
+
+SATURATION = 1.2  # BM25's k1
+LENGTH_WEIGHT = 0.75  # and its b
+MOST_TERMS = 300
+_SUPPRESSED_COUNT = 0.25  # what a mention in a header, a stamp or a quotation is worth
+_BLOCK_PAIRS = 1 << 18
+_QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
+_OPERATORS = re.compile(r"(?<=\s)(?:AND|NOT)(?=\s)|(?<!\S)-(?=[^\W\d])|(?<=\w)\*")
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A word, a number or a phrase to look for."""
+
+    shown: str
+    words: tuple[int, ...] = ()  # in the vocabulary: the word, and the phrases that hold it
+    clue: str = ""  # a regular expression for how it starts in the text
+    stem: str | None = None  # if set, a match runs on to the end of a word with this stem
+    counted: bool = False  # whether `words` covers every use in the modelled text
+    required: bool = False
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression, for Python and Polars alike."""
+        ends = self.shown[0], self.shown[-1]
+        first, last = (bool(c.isalnum() and not _UNSPACED.match(c)) for c in ends)
+        tail = r"\w*" if self.stem is not None else r"\b" * last
+        return "(?i)" + r"\b" * first + self.clue + tail
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """What a query found."""
+
+    terms: list[Term]
+    weights: Array  # each term's inverse document frequency
+    scores: Array  # each document's BM25; 0 if it holds no term, or lacks a required one
+    suppressed: Array  # whether each document holds counted terms only in text left unmodelled
+
+
+def find(corpus: Corpus, query: str, enough: float = 1, among: Array | bool = True) -> Found:
+    """Score every document.
+
+    A word outside the vocabulary is looked for in the text itself, headers and boilerplate
+    included. So is one that is modelled in fewer than `enough` of the documents `among`.
+    """
+    terms, lengths = _terms(corpus, query), corpus.lengths
+    average = lengths.sum() / max(np.count_nonzero(lengths), 1) or 1
+    scores, plain = np.zeros(len(corpus)), np.zeros(len(corpus), bool)
+    possible, found, weights, missing = np.ones(len(corpus), bool), [], [], []
+    for term, counts in zip(terms, _modelled_counts(corpus, terms), strict=True):
+        plain |= counts > 0
+        if term.clue and (not term.counted or ((counts > 0) & among).sum() < enough):
+            written = _written_counts(corpus, term)
+            plain |= (written > 0) & (not term.counted)
+            counts = np.maximum(
+                counts, (written > 0) * _SUPPRESSED_COUNT if term.counted else written
+            )
+        rows = np.flatnonzero(counts)
+        if term.required:
+            possible &= counts > 0
+        if not len(rows):
+            missing += [term] * bool(term.clue or not term.words)
+            continue
+        found.append(term)
+        weights.append(np.log(1 + (len(corpus) - len(rows) + 0.5) / (len(rows) + 0.5)))
+        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths[rows] / average)
+        scores[rows] += weights[-1] * counts[rows] / (counts[rows] + damping)
+    if missing:
+        names = ", ".join(repr(term.shown) for term in missing)
+        if not found or any(term.required for term in missing):
+            raise TopoiError(f"No document holds {names}. Check the spelling, or try other words.")
+        log.warning(f"No document holds {names}.")
+    scores *= possible
+    return Found(found, np.array(weights), scores, (scores > 0) & ~plain)
+
+
+def written_spans(corpus: Corpus, term: Term, text: str) -> list[tuple[int, int]]:
+    """Where a term is written in one text."""
+    matches = list(re.finditer(term.pattern, text)) if term.clue else []
+    if not matches:
+        return []
+    right = _same_stem(corpus, term, pl.Series([match[0] for match in matches]))
+    return [match.span() for match, kept in zip(matches, right, strict=True) if kept]
+
+
+def _terms(corpus: Corpus, query: str) -> list[Term]:
+    if not isinstance(query, str) or not re.search(r"\w", query):
+        raise TopoiError("The query has no words. Give at least one, as a string.")
+    query = query.encode(errors="replace").decode()
+    loose = _QUOTED.sub(" ", query)
+    if operator := _OPERATORS.search(loose):
+        log.warning(
+            f"{operator[0]!r} means nothing in a query: any one word is enough to match. "
+            'To require a word or a phrase, put it in "double quotes".'
+        )
+    terms = list(_given_terms(corpus, loose) if corpus.recipe.given else _word_terms(corpus, loose))
+    for phrase in _QUOTED.findall(query):
+        if parts := re.findall(r"[^\W_]+[+#]*", phrase):
+            if not len(corpus.texts.data):
+                raise TopoiError("This model has counts but no text, so leave out the quotes.")
+            clue = r"[\W_]+".join(map(_literal, parts))
+            terms.append(Term(" ".join(parts), (), clue, required=True))
+    if not terms:
+        raise TopoiError(
+            f"The query {query!r} has only stop words. Add a rarer word, or put it in "
+            '"double quotes" to find it as written.'
+        )
+    if len(terms) > MOST_TERMS:
+        raise TopoiError(
+            f"A query may have {MOST_TERMS} different words, not {len(terms):,}. "
+            "For a whole text, use: topoi similar MODEL --text TEXT"
+        )
+    return terms
+
+
+def _word_terms(corpus: Corpus, text: str) -> Iterator[Term]:
+    recipe, matcher = corpus.recipe, matcher_of(corpus)
+    scanned = scan(pl.Series([text]), recipe.segment)
+    forms = scanned.forms.gather(scanned.form).to_list()
+    stems = terms_of(forms, recipe).to_list()
+    stopped = {word for words in recipe.stop_words for word in words}
+    weak, terms = {}, {}
+    for form, stem, number in zip(forms, stems, matcher.of_words(forms)[1].tolist(), strict=True):
+        # In a corpus of several languages, one's stop word may be another's noun.
+        if form in stopped and (number < 0 or len(recipe.languages) < 2):
+            continue
+        words = (*[number] * (number >= 0), *matcher.phrases_with.get(stem, ()))
+        start = next(stem[:n] for n in range(len(stem), -1, -1) if form.startswith(stem[:n]))
+        inflects = recipe.stem and len(start) > 2 and form.isalpha() and not _UNSPACED.match(form)
+        clue = _literal(start if inflects else form)
+        term = Term(form, words, clue, stem if inflects else None, number >= 0)
+        common = number < 0 and form.isalpha() and (number == IGNORED or len(form.encode()) == 1)
+        (weak if common else terms)[stem] = term
+    pairs = [" ".join(pair) for pair in pairwise(forms)]
+    for pair, number in zip(pairs, matcher.of_words(pairs)[1].tolist(), strict=True):
+        if number >= 0:
+            terms[pair] = Term(corpus.words[number], (number,), counted=True)
+    # Words pruned for being everywhere count only if the query has no others.
+    yield from (terms or weak).values()
+
+
+def _given_terms(corpus: Corpus, text: str) -> Iterator[Term]:
+    matcher = matcher_of(corpus)
+    words = list(dict.fromkeys(word for word, *_ in matcher.given_tokens(text)))
+    for word, number in zip(words, matcher.of_words(words)[1].tolist(), strict=True):
+        yield Term(word, (number,) * (number >= 0), _literal(word), counted=number >= 0)
+
+
+def _literal(word: str) -> str:
+    return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", word).replace("'", "['’]")
+
+
+def _modelled_counts(corpus: Corpus, terms: list[Term]) -> Iterator[Array]:
+    """Each term's count in each document. One pass over the counts is faster than an index."""
+    counts, wanted = corpus.counts, np.zeros(corpus.counts.width, bool)
+    wanted[[word for term in terms for word in term.words]] = True
+    starts = range(0, len(counts.words) if wanted.any() else 0, _BLOCK_PAIRS)
+    blocks = (wanted.take(counts.words[s : s + _BLOCK_PAIRS]).nonzero()[0] + s for s in starts)
+    pairs = np.concatenate([np.empty(0, np.intp), *blocks])
+    rows = corpus.passages.document[np.searchsorted(counts.offsets, pairs, "right") - 1]
+    words, values = counts.words[pairs], counts.values[pairs]
+    release(counts.words, counts.values)
+    for term in terms:
+        own = np.isin(words, term.words)
+        yield np.bincount(rows[own], values[own], len(corpus))
+
+
+def _written_counts(corpus: Corpus, term: Term) -> Array:
+    counts = np.zeros(len(corpus))
+    for rows, texts in texts_with(corpus.texts, f"(?i){term.clue}"):
+        table = pl.DataFrame({"row": rows, "match": texts.str.extract_all(term.pattern)})
+        table = table.explode("match").drop_nulls()
+        np.add.at(counts, table["row"].to_numpy()[_same_stem(corpus, term, table["match"])], 1)
+    return counts
+
+
+def _same_stem(corpus: Corpus, term: Term, spellings: pl.Series) -> Array:
+    if term.stem is None or not len(spellings):
+        return np.ones(len(spellings), bool)
+    lower = spellings.str.to_lowercase()
+    distinct = lower.unique()
+    right = distinct.filter(terms_of(distinct, corpus.recipe) == term.stem)
+    return lower.is_in(right.implode()).to_numpy()
