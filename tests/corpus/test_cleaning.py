@@ -18,7 +18,7 @@ On Monday, Bob wrote:
 > quoted turnips
 >> older parsnips
 Ripe <b>plums</b>&nbsp;at https://example.org/orchard<br />
-Note: pears
+Note: pears.com
 --\x20
 Ann, gardener
 """

@@ -1,8 +1,10 @@
 """Learning a recipe's languages, boilerplate and phrases, each from a sample of bounded size."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import count
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,7 +19,7 @@ from topoi.text.phrases import learn_phrases
 from topoi.text.recipe import Recipe
 from topoi.text.recurrence import learn_boilerplate
 from topoi.text.recurring import Entries
-from topoi.text.sifting import Marked, Rules, Sifted, mark, sift
+from topoi.text.sifting import Marked, Rules, mark, sift
 from topoi.text.tokens import Scan, scan
 from topoi.texts import Texts
 
@@ -44,25 +46,28 @@ def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream
     """The content words of the texts, and the recipe with the boilerplate that was found."""
     blocks = list(spans(texts.offsets, BLOCK_BYTES))
     marked: dict[int, Marked] = {}
+    sample = evenly(len(blocks), _BOILERPLATE_BLOCKS) if recipe.clean else []
     with progress("Preparing") as report:
-        if recipe.clean:
-            sample = evenly(len(blocks), _BOILERPLATE_BLOCKS)
+        steps = count(1)
+
+        def run(function: Callable[[Any], Any], work: Iterable[Any]) -> Iterator[Any]:
+            for result in mapper(function, work):
+                report(next(steps) / (len(sample) + len(blocks)))
+                yield result
+
+        if sample:
             columns = (read_block(texts, blocks[number]) for number in sample)
-            results = mapper(partial(mark, Rules(recipe)), columns)
-            marked = dict(zip(sample, results, strict=True))
+            marked.update(zip(sample, run(partial(mark, Rules(recipe)), columns), strict=True))
             lines, shingles = learn_boilerplate(
                 [m.lines for m in marked.values() if m.lines], mapper
             )
             lines = _with_content(lines, recipe)
             recipe = replace(recipe, recurring_lines=lines, recurring_shingles=shingles)
-
-        def sifted() -> Iterator[Sifted]:
-            work = (marked.pop(n, None) or read_block(texts, rows) for n, rows in enumerate(blocks))
-            for done, block in enumerate(mapper(partial(sift, Rules(recipe)), work), 1):
-                report(done / len(blocks))
-                yield block
-
-        return gather(sifted()), recipe
+        work = (
+            marked.pop(number) if number in marked else read_block(texts, rows)
+            for number, rows in enumerate(blocks)
+        )
+        return gather(run(partial(sift, Rules(recipe)), work)), recipe
 
 
 def _with_content(lines: Entries, recipe: Recipe) -> Entries:

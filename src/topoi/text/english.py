@@ -57,6 +57,9 @@ yes yeah yep nope ok okay oh ah eh uh um hmm hi hello hey please pls thanks than
 sincerely etc eg ie et viz pm fw fwd fyi btw imho http https www
 """
 
+# Found in text of any language, in titles and quotations, and a word of substance in none.
+BORROWED = frozenset({"the", "and", "of", "with", "this", "that", "from", "you"})
+
 STOP_WORDS = frozenset(
     word
     for group in (

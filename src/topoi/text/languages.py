@@ -63,7 +63,7 @@ def stop_words(language: str) -> tuple[str, ...]:
         return tuple(sorted(english.STOP_WORDS))
     listed = set(normalised(pl.Series(list(_published(language)), dtype=pl.String)))
     # Text in other scripts quotes English, whose stop words cannot be mistaken for its own.
-    borrowed = english.STOP_WORDS if language in _NOT_LATIN else set()
+    borrowed = english.STOP_WORDS if language in _NOT_LATIN else english.BORROWED
     return tuple(sorted(listed.difference(SPARED.get(language, "").split()) | borrowed))
 
 

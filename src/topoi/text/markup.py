@@ -42,7 +42,7 @@ _QUOTE = (
     r"|(?:On .*[0-9]:[0-9].*\n)?.*(?:writes|wrote|schrieb.*|a écrit ?|escribió):[ \t\r]*$)"
 )
 _SIGNATURE = r"\n-- ?\r?\n(?:.*\n){0,8}.*\s*\z"
-_ENCODED = r"\nM[!-`]{60}|\n[A-Za-z0-9+/]{60}[A-Za-z0-9+/=]*"
+_ENCODED = r"\nM[!-`]{60}|(?:\nM[ -`]{60}\r?){3,}|\n[A-Za-z0-9+/]{60}[A-Za-z0-9+/=]*"
 _BARE_TAGS = (
     "a|b|i|u|p|br|hr|em|strong|div|span|ul|ol|li|dl|dt|dd|h[1-6]|table|tbody|thead|tr|td|th|pre|"
     "code|blockquote|html|head|body|title|center|font|sub|sup|small|section|article|header|footer"
@@ -52,7 +52,8 @@ _MARKUP = (
     r"|<[a-zA-Z][a-zA-Z0-9:]*\s+[a-zA-Z:-]+=[^<>]*>|<!(?:DOCTYPE|doctype|--)[^<>]*>|<\?xml[^<>]*>"
     r"|<(?:style|STYLE)[^<>]*>[^<]*</|<(?:script|SCRIPT)[^<>]*>(?:[^<]|<[^/<])*</"
 )
-_URL = r"(?:https?://|ftp://|www\.|mailto:|HTTPS?://|WWW\.)[!#-;=?-~]+"
+_ENDING = r"\.(?:com|org|edu|gov)(?-u:\b)"  # of a bare domain, whose name may be a subject
+_URL = rf"(?:https?://|ftp://|www\.|mailto:|HTTPS?://|WWW\.)[!#-;=?-~]+|{_ENDING}"
 _MAIL_ADDRESS = r"[A-Za-z0-9._%+!-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
 _LONGEST_PLAIN_FIELD = 200
 
@@ -99,7 +100,7 @@ def find_markup(texts: pl.Series, found: Scan) -> Spans:
     )
     spans.append((ENCODED, *matches(_ENCODED, is_mail)[1:]))
     spans.append((MARKUP, *matches(_MARKUP, having("<") | having("&"))[1:]))
-    spans.append((ADDRESS, *matches(_URL, having(r"://|www\.|WWW\.|mailto:"))[1:]))
+    spans.append((ADDRESS, *matches(_URL, having(_URL))[1:]))
     spans.append((ADDRESS, *matches(_MAIL_ADDRESS, having("@"))[1:]))
     kinds, starts, ends = zip(*spans, strict=True)
     return Spans(

@@ -22,7 +22,7 @@ LONGEST_WORD = 48
 
 _LETTERS = r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*"
 # Apostrophes, the Catalan middle dot, soft hyphens and joiners lie inside words.
-_TOKEN = rf"[a-z]\+\+|[a-z]#|{_LETTERS}(?:['’\xad\u200c\u200d]{_LETTERS}|·l{_LETTERS})*"
+_TOKEN = rf"[cg]\+\+|[cf]#|{_LETTERS}(?:['’\xad\u200c\u200d]{_LETTERS}|·l{_LETTERS})*"
 _CLITICS = (
     r"^(?:[cdjlmnst]|qu|un|jusqu|lorsqu|puisqu|quest|(?:a|da|de|ne|su|que)ll)'|'(?:s|d|m|ll|re|ve)$"
 )
