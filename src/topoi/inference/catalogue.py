@@ -5,9 +5,15 @@ from typing import Any
 
 from topoi.errors import TopoiError
 from topoi.inference.cvb0 import CVB0
+from topoi.inference.gibbs import Gibbs
 from topoi.inference.method import Method
+from topoi.inference.mixture import Mixture
+from topoi.inference.online import Online
+from topoi.inference.plsa import PLSA
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (CVB0,)}
+METHODS: dict[str, type[Method]] = {
+    method.name: method for method in (CVB0, Gibbs, Online, PLSA, Mixture)
+}
 
 
 def method_from(method: Method | str, **options: Any) -> Method:

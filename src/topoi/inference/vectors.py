@@ -174,3 +174,80 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *map(_INT, (0, 3, 1))])
 
     return types.void(array, position), generate
+
+
+@_operation(types.intp)
+def count_below(builder: Any, a: Any, b: Any) -> Any:
+    """The number of lanes in which `a < b`."""
+    mask = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
+    return builder.ctpop(builder.zext(mask, cgutils.intp_t))
+
+
+@intrinsic
+def running_sums(_: Any, values: Any) -> Any:
+    """In each lane, the sum of the lanes up to and including it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # Moves within each half are the cheap ones, so the halves meet only in the last step.
+        sums, zero = args[0], WIDTH
+        for sources in (
+            [zero, 0, 1, 2, zero, 4, 5, 6],
+            [zero, zero, 0, 1, zero, zero, 4, 5],
+            [zero, zero, zero, zero, 3, 3, 3, 3],
+        ):
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, _FLOATS(None), _INTS(sources)))
+        return sums
+
+    return vector(vector), generate
+
+
+@intrinsic
+def last_lane(_: Any, values: Any) -> Any:
+    """The last lane's value, in every lane."""
+    sources = _INTS([WIDTH - 1] * WIDTH)
+    return vector(vector), lambda _, builder, __, args: builder.shuffle_vector(*args * 2, sources)
+
+
+_LOG_2 = 0.6931471805599453
+
+
+def _same(value: float) -> Any:
+    return _FLOATS([value] * WIDTH)
+
+
+@intrinsic
+def logarithm(_: Any, values: Any) -> Any:
+    """The natural logarithm of positive, normal numbers, to about the precision of a float32."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # x = m × 2^e with m from √½ to √2, and log m = 2 artanh s, where s = (m − 1) / (m + 1).
+        bits, mantissa_bits = builder.bitcast(args[0], _INTS), _INTS([23] * WIDTH)
+        root_half = _INTS([0x3F3504F3] * WIDTH)
+        e = builder.ashr(builder.sub(bits, root_half), mantissa_bits)
+        m = builder.bitcast(builder.sub(bits, builder.shl(e, mantissa_bits)), _FLOATS)
+        s = builder.fdiv(builder.fsub(m, _same(1)), builder.fadd(m, _same(1)))
+        square, series = builder.fmul(s, s), _same(2 / 7)
+        for power in (5, 3, 1):
+            series = builder.fadd(builder.fmul(series, square), _same(2 / power))
+        whole = builder.fmul(builder.sitofp(e, _FLOATS), _same(_LOG_2))
+        return builder.fadd(whole, builder.fmul(series, s))
+
+    return vector(vector), generate
+
+
+@intrinsic
+def exponential(_: Any, values: Any) -> Any:
+    """e to the power of numbers from −87 to 87, to five or six digits."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # e^x = 2^n × e^r, with n the whole number nearest to x / log 2, so that r is small.
+        biased = builder.fadd(builder.fmul(args[0], _same(1 / _LOG_2)), _same(127.5))
+        exponent = builder.fptosi(biased, _INTS)
+        n = builder.fsub(builder.sitofp(exponent, _FLOATS), _same(127))
+        r, series = builder.fsub(args[0], builder.fmul(n, _same(_LOG_2))), _same(1 / 720)
+        for factorial in (120, 24, 6, 2, 1, 1):
+            series = builder.fadd(builder.fmul(series, r), _same(1 / factorial))
+        power = builder.bitcast(builder.shl(exponent, _INTS([23] * WIDTH)), _FLOATS)
+        return builder.fmul(series, power)
+
+    return vector(vector), generate
