@@ -117,8 +117,7 @@ def scan(texts: pl.Series, segment: bool | None = None) -> Scan:
     edges = np.flatnonzero(inside[1:] != inside[:-1])
     start, end = edges[::2] + 1, edges[1::2] + 1
     piece, examples = number_keys(_piece_keys(folded, start, end - start))
-    spelled = folded[positions_in(start[examples], end[examples] - start[examples] + 1)]
-    pieces = pl.Series([spelled.tobytes().decode()]).str.split("\0").explode().head(-1)
+    pieces = _strings_at(folded, start[examples], end[examples])
     if segment is None:
         unspaced = pieces.str.count_matches(_UNSPACED).to_numpy()
         segment = bool(unspaced.any() and 3 * unspaced[piece].sum() > _STRAY_SHARE * len(data))
@@ -160,6 +159,14 @@ def number_strings(strings: pl.Series) -> tuple[pl.Series, Array]:
 
 def _joined(texts: pl.Series) -> bytes:
     return texts.str.join("\n").cast(pl.Binary).item()
+
+
+def _strings_at(data: Array, start: Array, end: Array) -> pl.Series:
+    """Stretches of UTF-8 that hold no NUL, and are each followed by at least one more byte."""
+    sizes = end - start + 1
+    spelled = data[positions_in(start, sizes)]
+    spelled[np.cumsum(sizes) - 1] = 0
+    return pl.Series([spelled.tobytes().decode()]).str.split("\0").explode().head(-1)
 
 
 def _text_starts(texts: pl.Series) -> Array:
@@ -222,7 +229,7 @@ def _moved(values: Array, sources: Array, places: Array) -> Array:
 def _inner_tokens(pieces: pl.Series, segment: bool) -> tuple[pl.Series, Array, Array]:
     """The tokens of some pieces, with their bytes in the pieces joined by line breaks."""
     first, last = match_spans(pieces, _TOKEN)
-    tokens = pieces.str.extract_all(_TOKEN).explode().drop_nulls()
+    tokens = _strings_at(np.frombuffer(_joined(pieces) + b"\0", np.uint8), first, last)
     if not segment:
         return tokens, first, last
     unspaced = (tokens.str.contains(_UNSPACED) & (tokens.str.len_chars() > 1)).arg_true()
