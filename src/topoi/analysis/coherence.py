@@ -1,4 +1,4 @@
-"""Coherence: whether a topic's top words occur together."""
+"""Whether a topic's top words occur together, and whether they are its own."""
 
 import numpy as np
 
@@ -10,7 +10,13 @@ BLOCK_PAIRS = 1 << 20
 
 
 def npmi(counts: Counts, tops: Array, rows: Array | None = None) -> Array:
-    """The mean normalised pointwise mutual information of the pairs in each row of `tops`.
+    """The mean normalised pointwise mutual information of the pairs in each row of `tops`."""
+    pairs = pair_npmi(counts, tops, rows)
+    return pairs.sum(axis=1) / max(pairs.shape[1], 1)
+
+
+def pair_npmi(counts: Counts, tops: Array, rows: Array | None = None) -> Array:
+    """Topics x pairs of their top words.
 
     NPMI is log((p(a, b) + ε) / (p(a) p(b))) / −log(p(a, b) + ε) (Bouma 2009), where p is the part
     of the `rows` of `counts` that hold the words. It is 0 where it is undefined: for a word in no
@@ -25,7 +31,13 @@ def npmi(counts: Counts, tops: Array, rows: Array | None = None) -> Array:
     scores = np.zeros(joint.shape)
     joint = joint[defined] + EPSILON
     scores[defined] = np.log(joint / apart[defined]) / -np.log(joint)
-    return scores.sum(axis=1) / max(len(first), 1)
+    return scores
+
+
+def exclusivity(topic_word: Array, tops: Array) -> Array:
+    """The mean over each topic's `tops` of p(w|k) / Σ_j p(w|j): 1 if no other topic uses them."""
+    own = np.take_along_axis(topic_word, tops, axis=1)
+    return (own / np.maximum(topic_word.sum(axis=0)[tops], 1e-300)).mean(axis=1)
 
 
 def _co_occurrences(counts: Counts, tops: Array, rows: Array) -> Array:

@@ -5,24 +5,81 @@ import polars as pl
 
 from topoi.analysis.labels import labels
 from topoi.analysis.likeness import cosines
+from topoi.analysis.naming import name_distributions
+from topoi.analysis.samples import pooled_mixtures, typical_texts
+from topoi.arrays import Array
 from topoi.model import TopicModel
+
+BRANCHING = 3.3  # the mean number of children of a group
+MOST_AT_TOP = 9
+
+_SCHEMA = {"node": int, "parent": int, "label": str, "share": float, "topics": list[int]}
 
 
 def hierarchy(model: TopicModel) -> pl.DataFrame:
-    """One row for each topic, then for each group: node, parent, label, share, topics."""
-    from scipy.cluster.hierarchy import fcluster, linkage
+    """One row for each topic, then for each group: node, parent, label, share, topics.
 
-    count, names = model.topic_count, labels(model)
-    rows = [[topic, None, names[topic], model.shares[topic], [topic]] for topic in range(count)]
-    if count > 3:
-        apart = 1 - cosines(*[np.sqrt(model.topic_word)] * 2)[np.triu_indices(count, 1)]
-        groups = fcluster(linkage(apart, "ward"), round(count**0.5), "maxclust")
-        for group in np.unique(groups):
-            members = np.flatnonzero(groups == group).tolist()
-            if len(members) > 1:
-                for topic in members:
-                    rows[topic][1] = len(rows)
-                name = " / ".join(names[topic] for topic in members[:2])
-                rows.append([len(rows), None, name, model.shares[members].sum(), members])
-    schema = {"node": int, "parent": int, "label": str, "share": float, "topics": list[int]}
-    return pl.DataFrame(rows, schema, orient="row")
+    Topics keep their numbers as nodes. Groups follow, each after its children. `parent` is null at
+    the top level. Topics are grouped when they use the same words and occur in the same passages.
+    """
+    count, shares, names = model.topic_count, model.shares, labels(model)
+    members = [[topic] for topic in range(count)]
+    parents: list[int | None] = [None] * count
+    tops = np.arange(count)  # the highest node so far above each topic
+    for clusters in _levels(model):
+        groups = [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
+        for group in sorted(groups, key=lambda group: -shares[group].sum()):
+            children = np.unique(tops[group])
+            if len(children) > 1 and len(group) < count:
+                for child in children:
+                    parents[child] = len(members)
+                tops[group] = len(members)
+                members.append(group.tolist())
+                parents.append(None)
+    if found := members[count:]:
+        shared = (_shared_words(model, group) for group in found)
+        names += name_distributions(model, shared, typical_texts(model, found), taken=names)
+    sizes = [shares[group].sum() for group in members]
+    columns = range(len(members)), parents, names, sizes, members
+    return pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA)
+
+
+def outline(tree: pl.DataFrame) -> pl.DataFrame:
+    """The table of `hierarchy` in reading order, largest first, with each node's `depth`."""
+    children: dict[int | None, list[int]] = {}
+    ranked = tree.sort("share", descending=True, maintain_order=True)
+    for node, parent in ranked.select("node", "parent").iter_rows():
+        children.setdefault(parent, []).append(node)
+
+    def below(parent: int | None, depth: int) -> list[tuple[int, int]]:
+        own = children.get(parent, [])
+        return [row for node in own for row in [(node, depth), *below(node, depth + 1)]]
+
+    nodes, depths = zip(*below(None, 0), strict=True)
+    return tree[list(nodes)].with_columns(depth=pl.Series(depths))
+
+
+def _levels(model: TopicModel) -> list[Array]:
+    """Each topic's cluster at ever coarser cuts of one Ward tree over Hellinger distances."""
+    count = model.topic_count
+    if count < 4:
+        return []
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    apart = 1 - cosines(np.sqrt(model.topic_word))
+    if len(model.corpus) > 1 and not model.one_topic_each:
+        apart += 1 - cosines(np.sqrt(pooled_mixtures(model)[1], dtype=np.float64))
+    tree = linkage(np.sqrt(squareform(apart, checks=False).clip(0)), "ward")
+    levels: list[Array] = []
+    while count > MOST_AT_TOP or not levels:
+        count = max(round(count / BRANCHING), 2)
+        levels.append(fcluster(tree, count, "maxclust"))
+    return levels
+
+
+def _shared_words(model: TopicModel, group: list[int]) -> Array:
+    """A mean of some topics that favours the words they have in common."""
+    weights = np.sqrt(model.shares[group]) + 1e-12
+    mean = (weights @ np.sqrt(model.topic_word[group])) ** 2
+    return mean / mean.sum()

@@ -1,16 +1,15 @@
 """A name for every topic: the user's own, or else a suggested label."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from topoi.errors import TopoiError
 from topoi.files import PathLike
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.spreadsheet import FORMULA_START
 
 LONGEST_NAME = 200
 
@@ -47,7 +46,8 @@ def with_names(model: TopicModel, names: Mapping[int, str]) -> TopicModel:
         kept[model.check_topic(topic)] = name
     named = replace(with_labels(model), names={key: name for key, name in kept.items() if name})
     shown = labels(named)
-    for text in sorted({shown[topic] for topic in names if shown.count(shown[topic]) > 1}):
+    uses = Counter(shown)
+    for text in sorted({shown[topic] for topic in names if uses[shown[topic]] > 1}):
         alike = ", ".join(str(topic) for topic, each in enumerate(shown) if each == text)
         log.warning(f'Topics {alike} have the same name, "{text}".')
     return named
@@ -55,15 +55,14 @@ def with_names(model: TopicModel, names: Mapping[int, str]) -> TopicModel:
 
 def read_names(path: PathLike) -> dict[int, str]:
     """The names in a table with the columns topic and label."""
-    from topoi.reading.sources import collect
+    from topoi.analysis.lists import read_columns
 
-    table = collect(Path(path), need_text=False).table
-    columns = {name.strip().lower(): name for name in table.columns}
-    if not {"topic", "label"} <= columns.keys():
-        raise TopoiError(f"{path} must have the columns topic and label.")
     names: dict[int, str] = {}
-    for topic, text in table.select(columns["topic"], columns["label"]).iter_rows():
-        names[int(topic)] = re.sub(f"^'(?={FORMULA_START[1:]})", "", str(text or ""))
+    for number, text in read_columns(path, "topic", "label"):
+        if not (whole := re.fullmatch(r"\s*([0-9]{1,9})(?:[.,]0*)?\s*", number)):
+            raise TopoiError(f"In {path}, the topic of {text!r} is {number!r}. Give its number.")
+        if names.setdefault(int(whole[1]), text) != text:
+            raise TopoiError(f"In {path}, topic {whole[1]} has two labels. Keep one.")
     return names
 
 

@@ -1,10 +1,176 @@
-"""Choosing a label for each topic."""
+"""Choosing a label for each topic from the corpus's own phrases.
 
-from topoi.analysis.ranking import top_words
+As in Mei, Shen and Zhai (2007), a label should be relevant to its topic, cover it, and set it apart
+from the others. Here a phrase is as relevant as its words are likely in the topic and unlikely
+elsewhere, and phrases come from a bounded sample of the topic's own passages.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+
+from topoi.analysis.phrasing import Phrasing
+from topoi.analysis.ranking import TINY
+from topoi.analysis.rows import best_first
+from topoi.analysis.samples import typical_texts
+from topoi.arrays import Array
+from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
+from topoi.text.english import STOP_WORDS
+
+JOINER = " & "
+LONGEST_LABEL = 44  # characters, unless a single word is longer
+TERMS_PER_TOPIC = 60
+PHRASES_PER_TOPIC = 40
+LEAST_SECOND = 0.25  # a second phrase must score this part of the first's
+PLURAL_MERIT = 1.25  # "cars" names a subject better than "car"
+
+_SCRAP = re.compile(r"^[a-z]{1,2}(?: |$)| [a-z]{1,2}$|(?:^| )mrs$")
+
+Weights = dict[str, float]  # how much each term says of a topic
+
+
+@dataclass(frozen=True)
+class Candidate:
+    terms: frozenset[str]
+    merit: float  # as a name, whatever its relevance
+    spell: Callable[[], str]
+    linked: bool = False  # whether it holds a stop word, as "Army and Navy" does
+
+    @cached_property
+    def text(self) -> str:
+        return self.spell()
+
+    def overlaps(self, other: "Candidate") -> bool:
+        """Terms that begin alike count as one, as do Afghan and Afghanistan."""
+        return not {_root(term) for term in self.terms}.isdisjoint(map(_root, other.terms))
 
 
 def suggest_labels(model: TopicModel) -> tuple[str, ...]:
-    """A label for each topic."""
-    words = model.corpus.words
-    return tuple(", ".join(words[w] for w in top) for top in top_words(model, 2, "relevance"))
+    """A distinct label for each topic."""
+    texts = typical_texts(model, [[topic] for topic in range(model.topic_count)])
+    return name_distributions(model, model.topic_word, texts)
+
+
+def name_distributions(
+    model: TopicModel,
+    distributions: Iterable[Array],
+    texts: Sequence[list[str]],
+    taken: Iterable[str] = (),
+) -> tuple[str, ...]:
+    """Name distributions over the model's words, each from its own `texts`, avoiding `taken`."""
+    corpus, usual = model.corpus, np.maximum(model.shares @ model.topic_word, TINY)
+    weights, words = zip(*(_weigh(corpus, row, usual) for row in distributions), strict=True)
+    phrases = _phrases(corpus, texts, weights)
+    labels: list[str] = []
+    seen, used = {name.casefold() for name in taken}, Counter[frozenset[str]]()
+    for own, own_phrases, own_words in zip(weights, phrases, words, strict=True):
+        # A sample that is too small to show the topic's main terms offers only stray ones.
+        shown = {term for phrase in own_phrases for term in phrase.terms}
+        enough = any(own.get(term, 0) >= max(own.values()) / 2 for term in shown)
+        plain = ""
+        for parts in _proposals(own_phrases if enough else own_words, own, used):
+            name = JOINER.join(part.text for part in parts)
+            plain = plain or name
+            if name.casefold() not in seen:
+                used.update(part.terms for part in parts)
+                break
+        copy = 1
+        while name.casefold() in seen:
+            copy += 1
+            name = f"{plain} ({copy})"
+        seen.add(name.casefold())
+        labels.append(name)
+    return tuple(labels)
+
+
+def _weigh(corpus: Corpus, row: Array, usual: Array) -> tuple[Weights, list[Candidate]]:
+    """The weights of a topic's terms, and its words as names, for when no text offers any."""
+    likely = best_first(row, 5 * TERMS_PER_TOPIC)
+    # The floor leaves probability to decide where no word stands out, as in a lone topic.
+    scores = row[likely] ** 0.7 * np.maximum(row[likely] / usual[likely] - 1, 0.01) ** 0.8
+    scores = np.round(scores / scores.max(), 9)
+    best = best_first(scores, TERMS_PER_TOPIC)
+    weights: Weights = {}
+    words = []
+    for word, score in zip(likely[best].tolist(), scores[best].tolist(), strict=True):
+        shown, terms = " ".join(corpus.words[word].split()), corpus.terms[word].split() or [""]
+        for term in terms:
+            weights[term] = weights.get(term, 0) + score / len(terms)
+        empty = shown.lower() in STOP_WORDS or not any(map(str.isalpha, shown))
+        merit = 0.001 if empty else _legibility(shown) * (1.3 if len(terms) > 1 else 1)
+        words.append(Candidate(frozenset(terms), merit, partial(str, shown or "(blank)")))
+    return weights, words
+
+
+def _phrases(
+    corpus: Corpus, texts: Sequence[list[str]], weights: Sequence[Weights]
+) -> list[list[Candidate]]:
+    """The best phrases of each topic's texts."""
+    found: list[list[Candidate]] = [[] for _ in texts]
+    if not any(texts):
+        return found
+    phrasing = Phrasing(corpus, [text for own in texts for text in own])
+    scan, terms = phrasing.scan, phrasing.terms
+    groups = np.repeat(np.arange(len(texts)), [len(own) for own in texts])[scan.rows]
+    listed = [(group, *item) for group, own in enumerate(weights) for item in own.items()]
+    table = pl.DataFrame(listed, {"group": int, "term": str, "weight": float}, orient="row")
+    table = table.join(terms.to_frame("term").with_row_index("form"), on="term")
+    tokens = pl.DataFrame({"group": groups, "form": scan.form.astype(np.uint32)})
+    tokens = tokens.join(table, on=["group", "form"], how="left", maintain_order="left")
+    phrases = phrasing.phrases(groups, tokens["weight"].fill_null(0).to_numpy())
+    phrases = phrases.sort(pl.col("merit") * pl.col("weight"), descending=True, maintain_order=True)
+    phrases = phrases.group_by("group", maintain_order=True).head(PHRASES_PER_TOPIC)
+    forms, stems = scan.forms.to_list(), terms.to_list()
+    for group, places, size, merit in phrases.select("group", "at", "size", "merit").iter_rows():
+        span = slice(places[0], places[0] + size)
+        own = scan.form[span][phrasing.content[span]].tolist()
+        distinct, plain = frozenset(stems[form] for form in own), " ".join(forms[n] for n in own)
+        if len(distinct) == len(own) and (size == 1 or len(plain) <= LONGEST_LABEL - 8):
+            plural = phrasing.english and re.search("[^sui]s$", plain)
+            merit *= _legibility(plain) * (PLURAL_MERIT if plural else 1)
+            spell = partial(phrasing.spelling, places, size)
+            found[group].append(Candidate(distinct, merit, spell, size > len(own)))
+    return found
+
+
+def _proposals(
+    candidates: list[Candidate], weights: Weights, used: Counter[frozenset[str]]
+) -> Iterator[list[Candidate]]:
+    """Labels of one or two phrases, best first."""
+
+    def score(candidate: Candidate) -> float:
+        relevance = sum(weights.get(term, 0) for term in sorted(candidate.terms))
+        return relevance * candidate.merit * 0.5 ** used[candidate.terms]
+
+    def heaviest(candidate: Candidate) -> float:
+        return max(weights.get(term, 0) for term in candidate.terms)
+
+    ranked = sorted(candidates, key=score, reverse=True)
+    for place, first in enumerate(ranked):
+        room = LONGEST_LABEL - len(first.text + JOINER)
+        for second in () if " and " in first.text.lower() else ranked[place + 1 :]:
+            if score(second) <= LEAST_SECOND * score(first):
+                break
+            if not (second.linked or second.overlaps(first)) and len(second.text) <= room:
+                both = first.terms | second.terms
+                yield from ([each] for each in ranked if each.linked and each.terms == both)
+                yield (
+                    [second, first] if heaviest(second) > 1.5 * heaviest(first) else [first, second]
+                )
+                break
+        yield [first]
+
+
+def _legibility(words: str) -> float:
+    """Words of one or two letters are mostly titles and scraps."""
+    return 0.3 if _SCRAP.search(words) else 1.0
+
+
+def _root(term: str) -> str:
+    return term[:5] if term.isalpha() else term

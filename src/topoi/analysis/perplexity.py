@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from topoi.arrays import Array, offsets_of, release, row_blocks, spans
+from topoi.analysis.samples import thinned, with_values
+from topoi.arrays import Array, release, row_blocks, spans
 from topoi.corpus.applying import prepare_like
+from topoi.corpus.corpus import Corpus
 from topoi.counts import Counts
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
@@ -24,10 +26,15 @@ def perplexity(
     A seeded random half of each passage's tokens gives its mixture, and the other half is scored.
     `source` is anything that `prepare` takes. Words that the model lacks are left out.
     """
+    return perplexity_of(model, new_documents(model, source, **reading_options).counts, threads)
+
+
+def new_documents(model: TopicModel, source: Any, **reading_options: Any) -> Corpus:
+    """Documents in the model's words. It says how much of them that leaves out."""
     corpus, unknown = prepare_like(model.corpus, source, **reading_options)
     if unknown.any():
-        log.info(f"Left out words that the model lacks: {unknown.mean():.1%} of a document.")
-    return perplexity_of(model, corpus.counts, threads)
+        log.info(f"Left out words that the model lacks: {unknown.mean():.1%} of the mean document.")
+    return corpus
 
 
 def perplexity_of(model: TopicModel, counts: Counts, threads: int | None = None) -> float:
@@ -48,21 +55,15 @@ def perplexity_of(model: TopicModel, counts: Counts, threads: int | None = None)
 
 def halves(counts: Counts, random: np.random.Generator) -> tuple[Counts, Counts]:
     """Send each token, and each fraction of one, to one side or the other by a coin's toss."""
-    whole = np.floor(np.minimum(counts.values, 2.0**53))
-    first = random.binomial(whole.astype(np.int64), 0.5).astype(np.float32)
-    first += (counts.values - whole) * (random.random(len(whole)) < 0.5)
-    return _with_values(counts, first), _with_values(counts, counts.values - first)
+    first = thinned(counts.values, 0.5, random)
+    return with_values(counts, first), with_values(counts, counts.values - first)
 
 
 def completion_scores(
     model: TopicModel, seen: Counts, unseen: Counts, threads: int | None = None
 ) -> Array:
     """The log-probability of each row of `unseen`, under the mixture of that row of `seen`."""
-    from topoi.inference.folding import fold_in
-
-    mixtures = fold_in(model, seen, threads)
-    if model.alpha.sum() > 0:
-        mixtures[np.diff(seen.offsets) == 0] = model.alpha / model.alpha.sum()
+    mixtures = completion_mixtures(model, seen, threads)
     word_topic = np.ascontiguousarray(model.topic_word.T, np.float32)
     rows = np.repeat(np.arange(len(unseen)), np.diff(unseen.offsets))
     chances = np.empty(len(rows))
@@ -75,6 +76,11 @@ def completion_scores(
     return np.bincount(rows, scores, len(unseen))
 
 
-def _with_values(counts: Counts, values: Array) -> Counts:
-    kept = values > 0
-    return Counts(offsets_of(kept)[counts.offsets], counts.words[kept], values[kept], counts.width)
+def completion_mixtures(model: TopicModel, seen: Counts, threads: int | None = None) -> Array:
+    """Passages x topics. Where nothing was seen, the prior is the best guess."""
+    from topoi.inference.folding import fold_in
+
+    mixtures = fold_in(model, seen, threads)
+    if model.alpha.sum() > 0:
+        mixtures[np.diff(seen.offsets) == 0] = model.alpha / model.alpha.sum()
+    return mixtures

@@ -53,7 +53,9 @@ def subtopics(
     if topics is None:
         tried = choose(part, seed=seed, threads=threads, memory=memory)
         topics = tried.filter("recommended")["topics"].item()
-    method = method_from(record.method, **record.settings)
+        log.info(f"Chose {topics} sub-topics; -k sets another number.")
+    imported = record.method == "imported"
+    method = method_from("cvb0") if imported else method_from(record.method, **record.settings)
     return fit_topics(part, topics, method, seed=seed, threads=threads, memory=memory)
 
 
