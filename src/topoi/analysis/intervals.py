@@ -71,7 +71,7 @@ def _plausible(moments: Moments, upward: bool) -> Beta:
         margin = margin + 1
     extreme = np.clip(moments.most + margin if upward else moments.least - margin, 0, 1)
     # Gaffke's weight of 1 is far too cautious for shares; in simulations these keep to 95%.
-    weight = 0.3 + 0.25 / np.maximum(moments.count, 1)
+    weight = 0.4 + 0.15 / np.maximum(moments.count, 1)
     count = moments.count + weight
     mean = np.clip((moments.total + weight * extreme) / count, _TINY, 1 - _TINY)
     spread = (moments.squares + weight * extreme**2) / count - mean**2

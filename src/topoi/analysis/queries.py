@@ -34,7 +34,7 @@ class Term:
 
     shown: str
     words: tuple[int, ...] = ()  # in the vocabulary: the word, and the phrases that hold it
-    clue: str = ""  # a regular expression for how it starts in the text
+    parts: tuple[str, ...] = ()  # as written, with only spaces and punctuation between them
     stem: str | None = None  # if set, a match runs on to the end of a word with this stem
     counted: bool = False  # whether `words` covers every use in the modelled text
     required: bool = False
@@ -42,10 +42,10 @@ class Term:
     @property
     def pattern(self) -> str:
         """A regular expression, for Python and Polars alike."""
-        ends = self.shown[0], self.shown[-1]
+        ends = self.parts[0][0], self.parts[-1][-1]
         first, last = (bool(c.isalnum() and not _UNSPACED.match(c)) for c in ends)
         tail = r"\w*" if self.stem is not None else r"\b" * last
-        return "(?i)" + r"\b" * first + self.clue + tail
+        return "(?i)" + r"\b" * first + r"[\W_]+".join(map(_literal, self.parts)) + tail
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ def find(corpus: Corpus, query: str, enough: float = 1, among: Array | bool = Tr
     possible, found, weights, missing = np.ones(len(corpus), bool), [], [], []
     for term, counts in zip(terms, _modelled_counts(corpus, terms), strict=True):
         plain |= counts > 0
-        if term.clue and (not term.counted or ((counts > 0) & among).sum() < enough):
+        if term.parts and (not term.counted or ((counts > 0) & among).sum() < enough):
             written = _written_counts(corpus, term)
             plain |= (written > 0) & (not term.counted)
             counts = np.maximum(
@@ -80,7 +80,7 @@ def find(corpus: Corpus, query: str, enough: float = 1, among: Array | bool = Tr
         if term.required:
             possible &= counts > 0
         if not len(rows):
-            missing += [term] * bool(term.clue or not term.words)
+            missing += [term] * bool(term.parts or not term.words)
             continue
         found.append(term)
         weights.append(np.log(1 + (len(corpus) - len(rows) + 0.5) / (len(rows) + 0.5)))
@@ -97,7 +97,7 @@ def find(corpus: Corpus, query: str, enough: float = 1, among: Array | bool = Tr
 
 def written_spans(corpus: Corpus, term: Term, text: str) -> list[tuple[int, int]]:
     """Where a term is written in one text."""
-    matches = list(re.finditer(term.pattern, text)) if term.clue else []
+    matches = list(re.finditer(term.pattern, text)) if term.parts else []
     if not matches:
         return []
     right = _same_stem(corpus, term, pl.Series([match[0] for match in matches]))
@@ -119,8 +119,7 @@ def _terms(corpus: Corpus, query: str) -> list[Term]:
         if parts := re.findall(r"[^\W_]+[+#]*", phrase):
             if not len(corpus.texts.data):
                 raise TopoiError("This model has counts but no text, so leave out the quotes.")
-            clue = r"[\W_]+".join(map(_literal, parts))
-            terms.append(Term(" ".join(parts), (), clue, required=True))
+            terms.append(Term(" ".join(parts), (), tuple(parts), required=True))
     if not terms:
         raise TopoiError(
             f"The query {query!r} has only stop words. Add a rarer word, or put it in "
@@ -148,8 +147,9 @@ def _word_terms(corpus: Corpus, text: str) -> Iterator[Term]:
         words = (*[number] * (number >= 0), *matcher.phrases_with.get(stem, ()))
         start = next(stem[:n] for n in range(len(stem), -1, -1) if form.startswith(stem[:n]))
         inflects = recipe.stem and len(start) > 2 and form.isalpha() and not _UNSPACED.match(form)
-        clue = _literal(start if inflects else form)
-        term = Term(form, words, clue, stem if inflects else None, number >= 0)
+        term = Term(
+            form, words, (start if inflects else form,), stem if inflects else None, number >= 0
+        )
         common = number < 0 and form.isalpha() and (number == IGNORED or len(form.encode()) == 1)
         (weak if common else terms)[stem] = term
     pairs = [" ".join(pair) for pair in pairwise(forms)]
@@ -164,7 +164,7 @@ def _given_terms(corpus: Corpus, text: str) -> Iterator[Term]:
     matcher = matcher_of(corpus)
     words = list(dict.fromkeys(word for word, *_ in matcher.given_tokens(text)))
     for word, number in zip(words, matcher.of_words(words)[1].tolist(), strict=True):
-        yield Term(word, (number,) * (number >= 0), _literal(word), counted=number >= 0)
+        yield Term(word, (number,) * (number >= 0), (word,), counted=number >= 0)
 
 
 def _literal(word: str) -> str:
@@ -188,7 +188,7 @@ def _modelled_counts(corpus: Corpus, terms: list[Term]) -> Iterator[Array]:
 
 def _written_counts(corpus: Corpus, term: Term) -> Array:
     counts = np.zeros(len(corpus))
-    for rows, texts in texts_with(corpus.texts, f"(?i){term.clue}"):
+    for rows, texts in texts_with(corpus.texts, max(term.parts, key=len)):
         table = pl.DataFrame({"row": rows, "match": texts.str.extract_all(term.pattern)})
         table = table.explode("match").drop_nulls()
         np.add.at(counts, table["row"].to_numpy()[_same_stem(corpus, term, table["match"])], 1)

@@ -1,54 +1,71 @@
-"""Finding a pattern in the verbatim text, for what the vocabulary does not hold."""
+"""Finding a string in the verbatim text, for what the vocabulary does not hold.
+
+The text is searched as bytes, since making a string of each document would cost far more.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
-from topoi.arrays import Array, positions_in, release, spans
-from topoi.corpus.blocks import on_threads
+from topoi.arrays import Array, offsets_of, release, spans
+from topoi.corpus.blocks import on_threads, read_block
 from topoi.texts import BLOCK_BYTES, Texts
 
-_PIECE_BYTES = 32 << 10
-_BLOCK_BYTES = 2 << 20
-_RELEASE_BYTES = 256 << 20
+_CACHED_BYTES = 1 << 18
+_TASK_BYTES = 1 << 24
+_RELEASE_BYTES = 1 << 28
 
 
-def texts_with(texts: Texts, clue: str) -> Iterator[tuple[Array, pl.Series]]:
-    """The rows and texts that match the regular expression `clue`, in blocks.
+def texts_with(texts: Texts, needle: str) -> Iterator[tuple[Array, pl.Series]]:
+    """In blocks, the rows and texts that hold `needle` in any case, and perhaps a few others."""
+    rows = _likely_rows(texts, needle)
+    sizes = texts.offsets[rows + 1] - texts.offsets[rows]
+    for block in spans(offsets_of(sizes), BLOCK_BYTES):
+        large = len(texts.data) > _RELEASE_BYTES
+        yield rows[block], read_block(texts, rows[block]) if large else texts.take(rows[block])
 
-    Many texts are tested as one piece first, since making a string of each would cost more than
-    the search. So a clue must not depend on what lies around it, as `\\b` or `^` do.
+
+def _likely_rows(texts: Texts, needle: str) -> Array:
+    data, (wanted, masks) = texts.data, _caseless(needle)
+    starts = len(data) - len(wanted) + 1
+    if not len(wanted):
+        return np.arange(len(texts))
+    sample = data[:_CACHED_BYTES] if starts > 0 else wanted
+    # The two rarest bytes are tested everywhere, and the others only where those agree.
+    rarest = np.argsort([((sample | m) == w).sum() for w, m in zip(wanted, masks, strict=True)])
+
+    def search(first: int) -> Array:
+        found = []
+        for start in range(first, min(first + _TASK_BYTES, starts), _CACHED_BYTES):
+            stop = min(start + _CACHED_BYTES, starts)
+            tests = [data[start + at : stop + at] | masks[at] == wanted[at] for at in rarest[:2]]
+            places = np.flatnonzero(tests[0] & tests[-1]) + start
+            for at in rarest[2:]:
+                if len(places):
+                    places = places[data[places + at] | masks[at] == wanted[at]]
+            found.append(places)
+        if first and first % _RELEASE_BYTES == 0:
+            release(data)
+        return np.unique(np.searchsorted(texts.offsets, np.concatenate(found), "right") - 1)
+
+    rows = on_threads()(search, range(0, starts, _TASK_BYTES))
+    return np.unique(np.concatenate([np.empty(0, np.intp), *rows]))
+
+
+def _caseless(needle: str) -> tuple[Array, Array]:
+    """Bytes and masks such that `byte | mask` is the same in either case of the needle.
+
+    They cover its longest stretch of characters that have one length in every spelling.
     """
-
-    def sift(block: slice) -> tuple[Array, pl.Series]:
-        offsets = texts.offsets[block.start : block.stop + 1]
-        cuts = np.searchsorted(offsets, np.arange(offsets[0], offsets[-1], _PIECE_BYTES))
-        edges = np.unique(np.append(cuts, len(offsets) - 1))
-        bounds = zip(offsets[edges[:-1]].tolist(), offsets[edges[1:]].tolist(), strict=True)
-        pieces = pl.Series([texts.data[a:b].tobytes() for a, b in bounds], dtype=pl.Binary)
-        # A piece that is not UTF-8 becomes null, and is then read text by text.
-        readable = pieces.cast(pl.String, strict=False)
-        likely = readable.str.contains(clue).fill_null(True).to_numpy()
-        rows = block.start + positions_in(edges[:-1][likely], np.diff(edges)[likely])
-        if offsets[0] // _RELEASE_BYTES < offsets[-1] // _RELEASE_BYTES:
-            release(texts.data)
-        return rows, texts.take(rows)
-
-    waiting: list[tuple[Array, pl.Series]] = []
-    size = 0
-    for rows, column in on_threads()(sift, spans(texts.offsets, _BLOCK_BYTES)):
-        if len(rows):
-            waiting.append((rows, column))
-            size += int((texts.offsets[rows + 1] - texts.offsets[rows]).sum())
-        if size > BLOCK_BYTES:
-            yield _matching(waiting, clue)
-            waiting, size = [], 0
-    if waiting:
-        yield _matching(waiting, clue)
-
-
-def _matching(parts: list[tuple[Array, pl.Series]], clue: str) -> tuple[Array, pl.Series]:
-    rows, column = np.concatenate([p[0] for p in parts]), pl.concat([p[1] for p in parts])
-    holds = column.str.contains(clue)
-    return rows[holds.to_numpy()], column.filter(holds)
+    stretches: list[list[Array]] = [[]]
+    for letter in needle:
+        cases = [each.encode() for each in (letter, letter.upper(), letter.upper().lower())]
+        if letter == "'" or len(set(map(len, cases))) > 1:
+            stretches.append([])
+            continue
+        codes = np.array([list(case) for case in cases], np.uint8)
+        union = np.bitwise_or.reduce(codes)
+        stretches[-1].append(np.array([union, union ^ np.bitwise_and.reduce(codes)]))
+    wanted, masks = np.hstack([np.empty((2, 0), np.uint8), *max(stretches, key=len)])
+    return wanted, masks

@@ -10,8 +10,8 @@ from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
 from topoi.analysis.queries import Found, find, written_spans
 from topoi.analysis.repeats import deep_enough, listing
 from topoi.analysis.rows import Topics, best_first, require_documents, with_own_columns
-from topoi.analysis.vectors import by_document, mixtures_of, overlaps, telling_words
-from topoi.arrays import Array, row_blocks
+from topoi.analysis.vectors import mixtures_of, over_passages, overlaps, telling_words
+from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
 from topoi.notes import log
@@ -19,6 +19,7 @@ from topoi.notes import log
 _FEEDBACK = 20  # the best matches, whose topics are taken to be the query's
 _SURE_MATCHES = 100  # that many matches come before any document without the words
 _LEAST_EXPECTED = 0.05  # uses of the query's words that such a document's topics must predict
+_LONGEST = 300  # words; a longer document is no likelier to be about them
 _FEW_MATCHES = 10
 
 
@@ -50,15 +51,20 @@ def search(
     require_documents(corpus)
     allowed = passing(corpus, where, after, before) & in_topics(model, topic)
     found = find(corpus, query, _FEW_MATCHES, allowed)
-    scores, mixture = relevance(model, found, exact)
+    scores, mixture = relevance(model, found)
     holds = found.scores > 0
-    listed, copies = allowed & (scores > 0), 0
+    listed, others = allowed & holds, allowed & ~holds & ~corpus.empty
+    matches = int(listed.sum())
     if not keep_repeats:
-        matched = stand_ins(corpus, listed & holds)
-        families = np.zeros(len(corpus), bool)
-        families[corpus.representative[matched]] = True
-        copies = (listed & holds).sum() - matched.sum()
-        listed = matched | stand_ins(corpus, listed & ~families[corpus.representative])
+        listed, others = stand_ins(corpus, listed), stand_ins(corpus, others)
+        others &= ~np.isin(corpus.representative, corpus.representative[listed])
+    copies = matches - int(listed.sum())
+    exact = exact or not matches or any(term.required for term in found.terms)
+    if not exact and (top is None or 2 * top > min(_SURE_MATCHES, matches - copies)):
+        topical = _topical(model, found, mixture, np.flatnonzero(others))
+        sure = np.sort(scores[listed])[-_SURE_MATCHES:][0]
+        scores[others] = topical * min(1, 0.999 * sure / topical.max(initial=1e-30))
+        listed |= others & (scores > 0)
     ranked = np.flatnonzero(listed)
     ranked = ranked[best_first(scores[ranked], None if top is None else deep_enough(top))]
     typical = cache(lambda: telling_words(model, mixture))
@@ -69,13 +75,13 @@ def search(
     rows, excerpts, repeats = listing(
         corpus, ranked, places_in, top or len(ranked), not keep_repeats
     )
-    _report(int((allowed & holds).sum()), copies, len(repeats), int((~holds[rows]).sum()))
+    _report(matches, copies, len(repeats), int((~holds[rows]).sum()))
     table = pl.DataFrame({"score": scores[rows], "excerpt": pl.Series(excerpts, dtype=pl.String)})
     return with_own_columns(corpus, rows, table)
 
 
-def relevance(model: TopicModel, found: Found, exact: bool = True) -> tuple[Array, Array]:
-    """Each document's score, and the query's mixture of topics.
+def relevance(model: TopicModel, found: Found) -> tuple[Array, Array]:
+    """The score of each document that matches, and the query's mixture of topics.
 
     Half of a score is BM25, as a part of the best; half is the square of the overlap of topics.
     The query's topics are those of its words and of its best matches (Lavrenko and Croft 2001).
@@ -85,24 +91,29 @@ def relevance(model: TopicModel, found: Found, exact: bool = True) -> tuple[Arra
         return found.scores, model.shares
     best = np.flatnonzero(holds)[best_first(found.scores[holds], _FEEDBACK)]
     mixture = found.scores[best] @ mixtures_of(model, best) / found.scores[best].sum()
-    chances = np.zeros(model.topic_count, np.float32)
     for term, weight in zip(found.terms, found.weights / found.weights.sum(), strict=True):
         if term.words:
             uses = model.topic_word[:, term.words].sum(axis=1)
-            chances += uses
             mixture += weight * uses * model.shares / max(uses @ model.shares, 1e-300)
     mixture = mixture / mixture.sum() if mixture.any() else model.shares
-    scores = (found.scores / found.scores.max() + overlaps(model, mixture) ** 2) / 2
+    scores = np.zeros(len(holds))
+    overlap = overlaps(model, mixture, np.flatnonzero(holds))
+    scores[holds] = (found.scores[holds] / found.scores.max() + overlap**2) / 2
     scores[found.suppressed] /= 2
-    if exact or not chances.any() or any(term.required for term in found.terms):
-        return scores * holds, mixture
-    passages = model.passage_topic
-    rates = np.concatenate([passages[rows] @ chances for rows in row_blocks(passages)])
-    expected = by_document(model.corpus, rates) * np.minimum(model.corpus.lengths, 300)
-    scores[~holds & (expected < _LEAST_EXPECTED)] = 0
-    sure = scores[holds][best_first(scores[holds], _SURE_MATCHES)[-1]]
-    scores[~holds] *= min(1, 0.999 * sure / max(scores[~holds].max(initial=0), 1e-30))
     return scores, mixture
+
+
+def _topical(model: TopicModel, found: Found, mixture: Array, rows: Array) -> Array:
+    """The scores of `rows`, which hold no word of the query, or 0 where their topics make those
+    words unlikely. So a subject draws in its documents, and a rare name none.
+    """
+    words = [word for term in found.terms for word in term.words]
+    chances = model.topic_word[:, words].sum(axis=1).astype(np.float32)
+    rates = over_passages(model, rows, lambda mixtures: mixtures @ chances)
+    likely = rates * np.minimum(model.corpus.lengths[rows], _LONGEST) >= _LEAST_EXPECTED
+    scores = np.zeros(len(rows))
+    scores[likely] = overlaps(model, mixture, rows[likely]) ** 2 / 2
+    return scores
 
 
 def match_places(corpus: Corpus, found: Found, page: Page) -> Array:

@@ -73,8 +73,8 @@ def similar(
     if not len(rows):
         log.warning("No other document passes the filters.")
     if top is not None and len(rows) > SHORTLIST + 2 * top:
-        rough = alike(_rough_cosines(corpus, vector), overlaps(model, mixture))
-        rows = np.sort(rows[best_first(rough[rows], SHORTLIST + 2 * max(top, 0))])
+        rough = alike(_rough_cosines(corpus, vector)[rows], overlaps(model, mixture, rows))
+        rows = np.sort(rows[best_first(rough, SHORTLIST + 2 * max(top, 0))])
     scores = np.zeros(len(rows))
     for block in row_blocks(rows, 4096):
         cosines = word_vectors(corpus, document_counts(corpus, rows[block])) @ vector

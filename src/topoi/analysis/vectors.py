@@ -1,5 +1,6 @@
 """Documents as vectors of words and of topics, and how alike two of them are."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _FLOOR = 0.05  # so that topics still rank the documents that share no word
 _CACHED_CELLS = 1 << 17
+_BLOCKS_PER_RELEASE = 256
 
 _rarities: WeakKeyDictionary[Corpus, Array] = WeakKeyDictionary()
 
@@ -24,17 +26,23 @@ def alike(cosine: Array, overlap: Array) -> Array:
     return (cosine + _FLOOR) * (overlap * overlap) * (1 / (1 + _FLOOR))
 
 
-def overlaps(model: TopicModel, mixture: Array) -> Array:
-    """Each document's overlap with a mixture, Σ √(pq) after Bhattacharyya, over its passages."""
-    roots, mixtures = np.sqrt(mixture).astype(np.float32), model.passage_topic
-    parts = [np.sqrt(mixtures[rows]) @ roots for rows in row_blocks(mixtures, _CACHED_CELLS)]
-    return by_document(model.corpus, np.concatenate(parts))
+def overlaps(model: TopicModel, mixture: Array, rows: Array) -> Array:
+    """Some documents' overlap with a mixture: Σ √(pq), after Bhattacharyya."""
+    roots = np.sqrt(mixture).astype(np.float32)
+    return over_passages(model, rows, lambda mixtures: np.sqrt(mixtures) @ roots)
 
 
-def by_document(corpus: Corpus, values: Array) -> Array:
-    """The mean of a value over each document's passages, weighted by length; 0 if it is empty."""
-    sums = np.bincount(corpus.passages.document, values * corpus.passage_lengths, len(corpus))
-    return sums / np.where(corpus.empty, 1, corpus.lengths)
+def over_passages(model: TopicModel, rows: Array, function: Callable[[Array], Array]) -> Array:
+    """For each of `rows`, the mean of a function of its passages' mixtures, weighted by length."""
+    corpus, step = model.corpus, _CACHED_CELLS // model.topic_count + 1
+    passages, edges = _passages(corpus, rows)
+    values = corpus.passage_lengths[passages]
+    for number, start in enumerate(range(0, len(passages), step), 1):
+        block = slice(start, start + step)
+        values[block] *= function(model.passage_topic.take(passages[block], axis=0))
+        if number % _BLOCKS_PER_RELEASE == 0:
+            release(model.passage_topic)
+    return np.add.reduceat(values, edges[:-1]) / np.maximum(corpus.lengths[rows], 1e-30)
 
 
 def mixtures_of(model: TopicModel, rows: Array) -> Array:

@@ -1,0 +1,171 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from mailroom import ODD, archive, run, topic_of
+from planting import planted, themed_texts
+
+import topoi
+from topoi.analysis import neighbourhoods, scanning, similarity
+from topoi.analysis.queries import find
+from topoi.analysis.rows import row_of
+from topoi.texts import Texts
+
+
+def ids(query, **options):
+    return topoi.search(archive(), query, **options)["id"].to_list()
+
+
+def text_of(id):
+    return archive().corpus.texts[row_of(archive().corpus, id)]
+
+
+def test_scores_are_bm25():
+    corpus = topoi.Corpus.from_tokens([["a", "a", "b"], ["b"], ["c", "c"]])
+    rarity, damping = np.log(1 + 2.5 / 1.5), 1.2 * (0.25 + 0.75 * 3 / 2)
+    assert find(corpus, "a").scores == pytest.approx([rarity * 2 / (2 + damping), 0, 0])
+
+
+def test_excerpts_are_verbatim_and_show_the_match():
+    hits = topoi.search(archive(), "Mangoes")
+    assert hits.columns == ["id", "score", "excerpt", "date", "sender", "desk"]
+    assert hits["score"].is_sorted(descending=True)
+    assert all("mango" in hit and hit in text_of(id) for id, hit in hits["id", "excerpt"].rows())
+
+
+def test_excerpts_are_found_deep_in_a_text_and_outside_boilerplate():
+    stamp = "RELEASED IN PART by the harbour records office under case number seven\n"
+    texts = [stamp + text for text in themed_texts()]
+    texts.append(
+        stamp + "Ünï çödé. " * 300 + "A walrus lay in the harbour all day long. " + "Ah. " * 99
+    )
+    model = topoi.fit(topoi.prepare(texts), 3)
+    assert topoi.search(model, "walrus")["excerpt"][0].startswith("A walrus lay")
+    listed = pl.concat([topoi.documents(model, topic, 5) for topic in range(3)])
+    assert not listed["excerpt"].str.contains("RELEASED").any()
+    assert not topoi.search(model, "harbour")["excerpt"].str.contains("RELEASED").any()
+
+
+@pytest.mark.parametrize("query", ["zbigniew", "ŁUKASZEWICZ", "4471", '"went with zbigniew"'])
+def test_what_was_pruned_is_found_and_draws_in_nothing_else(query):
+    assert ids(query) == ["rare"]
+
+
+def test_a_document_with_no_modelled_word_is_found():
+    assert ids("quillfeather") == ["bare"]
+
+
+def test_topics_add_documents_after_the_matches():
+    exact, wider = ids("mango", top=100, exact=True), ids("mango", top=100)
+    assert all("mango" in text_of(id) for id in exact)
+    assert wider[: len(exact)] == exact
+    assert sorted(wider) == [f"{number:04}" for number in range(1, 180, 3)]
+
+
+def test_duplicates_and_forwards_are_folded():
+    assert ids("manifest", exact=True) == ["report"]
+    assert ids("manifest", exact=True, keep_repeats=True) == ["report", "copy", "forward"]
+    assert ids("manifest", exact=True, where="id=copy") == ["copy"]
+
+
+def test_restrictions():
+    hits = topoi.search(archive(), "mango mast", topic=topic_of("mast"), after="2020-05", top=50)
+    assert set(hits["sender"]) == {"ships"}
+    assert set(hits["date"].dt.month()) == {5}
+    assert ids("mango", where="sender=dogs") == []
+
+
+def test_scanning_agrees_with_a_plain_search(monkeypatch):
+    monkeypatch.setattr(scanning, "_CACHED_BYTES", 16)
+    monkeypatch.setattr(scanning, "_TASK_BYTES", 64)
+    random, letters = np.random.default_rng(0), list("aAbЯяРрéÉ語ß ")
+    strings = ["".join(random.choice(letters, random.integers(30))) for _ in range(60)]
+    texts = Texts.from_batches([pl.Series(strings)])
+    for size in [1, 2, 3] * 15:
+        needle = "".join(random.choice(letters, size)).lower()
+        found = {row for rows, _ in scanning.texts_with(texts, needle) for row in rows}
+        assert found >= {row for row, text in enumerate(strings) if needle in text.lower()}
+
+
+def test_similar_documents_share_a_theme_and_are_no_copies():
+    assert set(topoi.similar(archive(), "0001")["sender"]) == {"fruit"}
+    assert set(topoi.similar(archive(), text="An anchor and a mast.")["sender"]) == {"ships"}
+    near = topoi.similar(archive(), "copy", top=None)["id"].to_list()
+    assert near[0] == "forward"
+    assert not {"report", "copy", "blank", "bare"} & set(near)
+
+
+@pytest.fixture(scope="module")
+def counted():
+    return topoi.fit(planted(8, 1300, 3000, 30)[0], 8, method=topoi.CVB0(sweeps=15))
+
+
+def test_neighbours_agree_with_similar(counted, monkeypatch):
+    rows = np.arange(1300)[::-1]
+    exact = similarity.neighbours(counted, rows, 5)
+    monkeypatch.setattr(similarity, "SHORTLIST", 100)
+    for place in (0, 700):
+        listed = topoi.similar(counted, rows[place], top=5)["id"]
+        assert listed.cast(int).to_list() == exact[place].tolist()
+    monkeypatch.setattr(neighbourhoods, "EXACT_WORK", 0)
+    rough = similarity.neighbours(counted, rows, 5)
+    assert (rough != rows[:, None]).all()
+    assert (np.diff(np.sort(rough)) > 0).all()
+    assert (rough[:, :, None] == exact[:, None]).any(axis=2).mean() > 0.9
+
+
+def test_neighbours_among_few(counted):
+    assert similarity.neighbours(counted, [7, 3], 5).tolist() == [[3], [7]]
+    assert similarity.neighbours(counted, [7], 5).shape == (1, 0)
+
+
+def test_counts_without_text_are_searched(counted):
+    word = int(counted.topic_word[0].argmax())
+    best = int(topoi.search(counted, f"w{word}")["id"][0])
+    assert counted.corpus.counts.matrix()[best, word] > 0
+
+
+def test_a_topics_documents_lead_with_something_to_read():
+    listed = topoi.documents(archive(), topic_of("mast"))
+    assert listed.height == listed["id"].n_unique() == archive().corpus.distinct.sum()
+    assert all(hit in text_of(id) for id, hit in listed["id", "excerpt"].drop_nulls().rows())
+    texts = [*themed_texts(), "puppy kennel"]
+    model = topoi.fit(topoi.prepare(texts), 3, method=topoi.CVB0(alpha=1e-3))
+    model.passage_topic[-1] = model.passage_topic[-1].round()
+    assert "90" not in topoi.documents(model, int(model.doc_topic[-1].argmax()), 20)["id"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["search", "xylophone"], "No document holds 'xylophone'"),
+        (["search", "the of"], "only stop words"),
+        (["search", "?!"], "no words"),
+        (["search", "mast", "--topic", 9], "no topic 9"),
+        (["search", "mast", "--topic", "ships"], "not a topic's number"),
+        (["search", "mast", "--columns", "author"], "no column 'author'"),
+        (["similar", "nobody"], "No document has the id 'nobody'"),
+        (["similar", "blank"], "no modelled words"),
+        (["similar", "--text", "xylophone"], "knows no word"),
+        (["similar"], "id or --text"),
+    ],
+)
+def test_mistakes_name_their_cause(tmp_path, arguments, cause):
+    result = run(tmp_path, *arguments)
+    assert result.exit_code
+    assert cause in result.stderr
+
+
+def test_the_command_prints_json_and_needs_no_numba(tmp_path):
+    result = run(tmp_path, "search", "zbigniew", "--columns", "Sender", "--format", "json")
+    (hit,) = json.loads(result.stdout)
+    assert list(hit) == ["id", "score", "excerpt", "sender"]
+    assert hit["excerpt"] == ODD["rare"]
+    script = (
+        "import sys, topoi; m = topoi.load(sys.argv[1]); topoi.search(m, 'mast'); topoi.trends(m);"
+        "topoi.similar(m, text='mast'); topoi.select(m, keep=0); sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "archive.topoi"], check=True)
