@@ -9,12 +9,14 @@ from topoi.errors import TopoiError
 from topoi.inference import dirichlet, sampler
 from topoi.inference.kernels import aligned_zeros, pad, padded
 from topoi.inference.method import Estimate, Job, Method, Trainer, Wave
-from topoi.inference.resident import resident_layout, sweep_key
+from topoi.inference.resident import affordable_starts, resident_layout, sweep_key
 from topoi.inference.runners import Runner
 from topoi.inference.shards import Shard
 
 SWEEPS = 1000
 LEARN_FROM, LEARN_EVERY = 50, 10  # sweeps; a short run begins after a quarter of its own
+WARM_BETA = 0.3  # of the mean count in a cell: a β to be learnt falls from here until then
+MOST_STARTS, SWEEP_COST = 4, 4  # a sweep costs as much as four sweeps of EM
 SAMPLES = 40  # about this many states are averaged, evenly spaced after the burn-in
 LARGEST_COUNT = 1 << 24  # float32 counts by ones up to here
 
@@ -61,7 +63,14 @@ class GibbsTrainer(Trainer):
         self.sweeps = settings.sweeps or max(SWEEPS, 2 * (settings.burn_in or 0))
         self.burn_in = self.sweeps // 2 if settings.burn_in is None else settings.burn_in
         self.waves = [Wave(job.passages, self.sweeps, self.sweeps)]
-        self.plan = {"shards": self.layout.shards, "burn_in": self.burn_in}
+        if settings.sweeps is None:
+            self.attempts = affordable_starts(job, SWEEP_COST * self.sweeps, MOST_STARTS)
+        self.plan = {
+            "shards": self.layout.shards,
+            "attempts": self.attempts,
+            "burn_in": self.burn_in,
+        }
+        self.learn_from = min(LEARN_FROM, self.sweeps // 4, self.burn_in)
         self.topic_at = sampler.topics_by_lane(job.topics, padded(job.topics))
         table = aligned_zeros((self.layout.height, padded(job.topics)))
         if job.start is not None:
@@ -83,9 +92,9 @@ class GibbsTrainer(Trainer):
         if sweep == 0:
             runner.each(sampler.start, self.job.topics, table.shape[1], key)
             shared["totals"] += runner.rotate(sampler.count_part, table)
-        elif sweep >= min(LEARN_FROM, self.sweeps // 4) and sweep % LEARN_EVERY == 0:
+        elif sweep >= self.learn_from and sweep % LEARN_EVERY == 0:
             self._learn_priors(runner)
-        found = runner.rotate(sampler.sweep_part, table, self._rule(), key)
+        found = runner.rotate(sampler.sweep_part, table, self._rule(sweep), key)
         shared["totals"] += found[2:]
         spacing = max(1, (self.sweeps - self.burn_in) // SAMPLES)
         if sweep >= self.burn_in and (self.sweeps - 1 - sweep) % spacing == 0:
@@ -106,8 +115,12 @@ class GibbsTrainer(Trainer):
         topics = self._token_topics(runner)
         return Estimate(counts, tokens_per_topic, self.shared["alpha"], beta, token_topics=topics)
 
-    def _rule(self) -> sampler.Rule:
+    def _rule(self, sweep: int) -> sampler.Rule:
         beta, topics = self.shared["beta"][0], self.job.topics
+        if self.settings.beta is None and sweep < self.learn_from:
+            # Under a small β, words soon cannot change topic, and the first guess sets hard.
+            warm = max(WARM_BETA * self.job.tokens / (topics * self.job.counts.width), beta)
+            beta = warm * (beta / warm) ** (sweep / self.learn_from)
         totals = (self.shared["totals"] + beta * self.job.counts.width).astype(np.float32)
         totals[topics:] = np.inf
         strict = self.job.tokens < STRICT_BELOW * topics

@@ -77,6 +77,7 @@ class PLSATrainer(Trainer):
         self.odds[self.layout.rows] = _odds(self.background)
         self.seeds = Seeds.of(job, self.layout)
         counts = job.random().standard_exponential((job.counts.width, job.topics), np.float32)
+        counts += 0.1  # EM is slow to raise a count that starts near zero
         counts *= (job.word_totals * (1 - settings.background) / job.topics)[:, None]
         table = aligned_zeros((self.layout.height, 2, padded(job.topics)))
         table[self.layout.rows, 0, : job.topics] = np.maximum(counts, FLOOR)
