@@ -155,11 +155,13 @@ class _Ranking:
         spread, total = counter.spread, counter.total
         words = counter.order[spread[counter.order] >= max(self.least, self._least_together(total))]
         rank = np.argsort(counter.order)
-        # MI is at most either word's entropy, so the search ends when the words get too rare.
-        ceiling = word_entropy(np.minimum(spread[words], total // 2), total)
+        # MI is at most either word's entropy, and for words that attract at most the entropy of
+        # their meeting. So the weakest pair held so far rules out rare words and rare meetings.
+        ceilings = word_entropy(np.arange(min(total // 2, spread.max()) + 1), total)
+        enough = 1
 
         def search(block: slice) -> Array:
-            pairs = self._pairs(counter, words[block, None].tolist(), rank, block.start)
+            pairs = self._pairs(counter, words[block, None].tolist(), enough, rank, block.start)
             pairs[0] = words[block][pairs[0]]
             if self.top is not None and pairs.shape[1] > self.top:
                 scores = self._scores(counter, pairs)
@@ -176,8 +178,10 @@ class _Ranking:
                     raise TopoiError(f"There are over {MOST_PAIRS:,} pairs. Ask for fewer (--top).")
                 if self.top is not None and held >= self.top:
                     best = [self._best(counter, np.hstack(best))]
-                    weakest = self._scores(counter, best[0][:, -1:])[0]
-                    if self.measure == "mi" and ceiling[block.stop - 1] < weakest:
+                    if self.measure == "mi":
+                        weakest = self._scores(counter, best[0][:, -1:])[0]
+                        enough = int(np.searchsorted(ceilings, weakest * 0.999))
+                    if spread[words[block.stop - 1]] < enough:
                         break
         pairs = self._best(counter, np.hstack(best))
         return _table(found, found.words.gather(pairs[0]), pairs)
@@ -206,12 +210,14 @@ class _Ranking:
         self,
         counter: PairCounter,
         queries: Sequence[Sequence[int]],
+        enough: int = 1,
         rank: Array | None = None,
         first_rank: int = 0,
     ) -> Array:
         """With `rank`, each pair comes once: under its rarer word."""
-        counts, places, others, together = counter.count(queries)
-        kept = (together >= self._least_together(counter.total)) & (counts > 0)[places]
+        least = self._least_together(counter.total)
+        counts, places, others, together = counter.count(queries, max(enough, least))
+        kept = together >= least
         if rank is not None:
             kept &= rank[others] < first_rank + places
         elif self.least > 1:

@@ -186,6 +186,6 @@ def _topic(model: TopicModel, name: Any) -> int:
     if len(found) != 1:
         raise TopoiError(
             f"{'Several topics are' if found else 'No topic is'} named {name!r}. Give a number or "
-            f"a name with its share, as in 0=0.7,2=0.3. The names are: {listed(map(repr, known), 12)}."
+            f"a name with its share, as in 0=0.7,2=0.3. There are {listed(map(repr, known), 12)}."
         )
     return found[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -42,17 +43,20 @@ class PairCounter:
         sizes = np.minimum(self._work[words], len(self.spread)) + 1
         return spans(offsets_of(sizes), PAIRS_PER_BLOCK * len(self._shards))
 
-    def count(self, queries: Sequence[Sequence[int]]) -> tuple[Array, Array, Array, Array]:
+    def count(
+        self, queries: Sequence[Sequence[int]], least: int = 1
+    ) -> tuple[Array, Array, Array, Array]:
         """The segments that hold all the words of each query; and for each pair, the query's
         place, the other word and the segments that hold both.
 
-        Words that never meet are a pair only if chance alone would have put them together once.
+        Words that meet fewer than `least` times are a pair only if chance alone would have put
+        them together once.
         """
         sizes = np.array([len(query) for query in queries])
         words = np.fromiter(chain.from_iterable(queries), np.int32)
         wanted = self._rows(words, sizes)
         spread = np.zeros(len(queries), np.int64)
-        doubled = csr_array(wanted.shape, dtype=np.int32)
+        doubled: Any = None
         for by_word, by_segment in self._shards:
             if len(words) == len(queries):
                 holders = by_word[words]
@@ -62,15 +66,18 @@ class PairCounter:
                 holders.eliminate_zeros()
             spread += np.diff(holders.indptr)
             holders.data *= 2
-            doubled = doubled + holders @ by_segment
+            met = holders @ by_segment
+            doubled = met if doubled is None else doubled + met
             release(by_word.indices, by_segment.indices)
         # The lowest bit makes room for the pairs that were expected, whether or not they were met.
-        expected = len(self.order) - np.searchsorted(self._rising, self.total / (spread + 1e-9))
+        needed = np.where(spread > 0, -(-self.total // spread.clip(min=1)), self.total + 1)
+        expected = len(self.order) - np.searchsorted(self._rising, needed)
         common = self.order[positions_in(np.zeros_like(expected), expected)]
         doubled = doubled + self._rows(common, expected)
-        places = np.repeat(np.arange(len(queries)), np.diff(doubled.indptr))
-        return spread, places, doubled.indices, doubled.data >> 1
+        kept = np.flatnonzero((doubled.data >= 2 * least) | (doubled.data & 1).astype(bool))
+        places = np.repeat(np.arange(len(queries)), np.diff(np.searchsorted(kept, doubled.indptr)))
+        return spread, places, doubled.indices[kept], doubled.data[kept] >> 1
 
     def _rows(self, words: Array, sizes: Array) -> csr_array:
-        arrays = np.ones(len(words), np.int32), words.astype(np.int32), offsets_of(sizes)
-        return csr_array((*arrays[:2], arrays[2].astype(np.int32)), (len(sizes), len(self.spread)))
+        indexes = words.astype(np.int32), offsets_of(sizes).astype(np.int32)
+        return csr_array((np.ones(len(words), np.int32), *indexes), (len(sizes), len(self.spread)))

@@ -79,7 +79,8 @@ def _export_tables(
                 f"Writing the table of {table}; --table names another, and a folder takes all."
             )
         return _write_file(path, writers[table])
-    return _write_folder(path, {f"{n}.{to}": w for n, w in writers.items() if table in (None, n)})
+    files = {f"{name}.{to}": write for name, write in writers.items()}
+    return _write_folder(path, files, table and f"{table}.{to}")
 
 
 def _write_file(path: Path, write: Callable[[BinaryIO], None]) -> list[Path]:
@@ -88,11 +89,12 @@ def _write_file(path: Path, write: Callable[[BinaryIO], None]) -> list[Path]:
     return [path]
 
 
-def _write_folder(folder: Path, writers: Writers) -> list[Path]:
+def _write_folder(folder: Path, writers: Writers, only: str | None = None) -> list[Path]:
     """No file takes its place until all are written."""
-    paths = [folder / name for name in writers]
+    paths = [folder / name for name in writers if only in (None, name)]
     there = [path for path in paths if path.exists()]
-    if 0 < len(there) < len(paths):  # an earlier export would have left them all
+    # An earlier export would have left them all; a lone documents.csv may be the user's source.
+    if there and not all((folder / name).exists() for name in writers):
         raise TopoiError(f"Exporting would replace {there[0]}. Name another folder with -o.")
     if folder.is_file():
         raise TopoiError(
@@ -103,6 +105,6 @@ def _write_folder(folder: Path, writers: Writers) -> list[Path]:
     except OSError as error:
         raise TopoiError(f"Cannot make the folder {folder}: {error.strerror}.") from error
     with ExitStack() as drafts:
-        for path, write in zip(paths, writers.values(), strict=True):
-            write(drafts.enter_context(replacing(path)))
+        for path in paths:
+            writers[path.name](drafts.enter_context(replacing(path)))
     return paths
