@@ -71,5 +71,7 @@ def test_mistakes_name_their_cause(filters, cause):
 
 def test_undated_documents_and_unknown_values_are_reported(caplog):
     passing(CORPUS, "from=cy", after=2000)
+    assert "fail the filter" not in caplog.text
+    passing(CORPUS, "pages>5", after=2000)
     assert "'Sent On' fail the filter: 1" in caplog.text
     assert "No document has from=cy" in caplog.text

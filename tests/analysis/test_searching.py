@@ -54,6 +54,13 @@ def test_what_was_pruned_is_found_and_draws_in_nothing_else(query):
     assert ids(query) == ["rare"]
 
 
+def test_a_number_or_an_address_is_sought_whole():
+    texts = [*themed_texts(), "mast 9/11 ann@x.org", "mast 11/9 ann at y.org, x"]
+    model = topoi.fit(topoi.prepare(texts), 3)
+    for query in ("9/11", "Ann@X.org"):
+        assert topoi.search(model, query)["id"].to_list() == ["90"]
+
+
 def test_a_document_with_no_modelled_word_is_found():
     assert ids("quillfeather") == ["bare"]
 

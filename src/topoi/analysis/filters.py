@@ -42,21 +42,20 @@ def passing(corpus: Corpus, where: Where = None, after: Day = None, before: Day 
     for sign, day in ((">=", after), ("<", before)):
         if day is not None:
             conditions.append((date_column(corpus, "--where 'COLUMN>=VALUE'"), sign, str(day)))
-    alternatives: dict[str, Array] = {}
-    blank: dict[str, Array] = {}
-    for name, sign, value in conditions:
+    tests: dict[object, tuple[str, Array, Array]] = {}
+    for number, (name, sign, value) in enumerate(conditions):
         column = own_column(corpus, name)
-        met, unjudged = _test(column, sign.lstrip("!"), value)
-        if sign in ("=", "~"):
-            alternatives[column.name] = met | alternatives.get(column.name, False)
-        else:
-            kept &= ~met if sign.startswith("!") else met
-        if unjudged.any() and not sign.startswith("!"):
-            blank[column.name] = unjudged
-    for met in alternatives.values():
+        met, blank = _test(column, sign.lstrip("!"), value)
+        key = column.name if sign in ("=", "~") else number
+        if key in tests:
+            met = met | tests[key][1]
+        tests[key] = column.name, ~met if sign.startswith("!") else met, blank
+    possible = kept.copy()
+    for _, met, blank in tests.values():
         kept &= met
-    for name, unjudged in blank.items():
-        if count := (unjudged & ~kept).sum():
+        possible &= met | blank
+    for name, blank in {name: blank for name, _, blank in tests.values()}.items():
+        if count := (possible & ~kept & blank).sum():
             log.warning(f"Documents with no readable {name!r} fail the filter: {count:,}.")
     return kept
 

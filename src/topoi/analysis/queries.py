@@ -23,6 +23,7 @@ LENGTH_WEIGHT = 0.75  # and its b
 MOST_TERMS = 300
 _SUPPRESSED_COUNT = 0.25  # what a mention in a header, a stamp or a quotation is worth
 _BLOCK_PAIRS = 1 << 18
+_PART = re.compile(r"[^\W_]+[+#]*")
 _QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _OPERATORS = re.compile(r"(?<=\s)(?:AND|NOT)(?=\s)|(?<!\S)-(?=[^\W\d])|(?<=\w)\*")
@@ -114,9 +115,11 @@ def _terms(corpus: Corpus, query: str) -> list[Term]:
             f"{operator[0]!r} means nothing in a query: any one word is enough to match. "
             'To require a word or a phrase, put it in "double quotes".'
         )
-    terms = list(_given_terms(corpus, loose) if corpus.recipe.given else _word_terms(corpus, loose))
+    terms = list(
+        _given_terms(corpus, loose) if corpus.recipe.given else _loose_terms(corpus, loose)
+    )
     for phrase in _QUOTED.findall(query):
-        if parts := re.findall(r"[^\W_]+[+#]*", phrase):
+        if parts := _PART.findall(phrase):
             if not len(corpus.texts.data):
                 raise TopoiError("This model has counts but no text, so leave out the quotes.")
             terms.append(Term(" ".join(parts), (), tuple(parts), required=True))
@@ -131,6 +134,22 @@ def _terms(corpus: Corpus, query: str) -> list[Term]:
             "For a whole text, use: topoi similar MODEL --text TEXT"
         )
     return terms
+
+
+def _loose_terms(corpus: Corpus, text: str) -> Iterator[Term]:
+    """Words, and as wholes such things as 9/11, case numbers and mail addresses."""
+    words = []
+    for piece in text.split():
+        parts = _PART.findall(piece)
+        if len(parts) > 1 and piece.isascii() and re.search(r"[0-9@]", piece):
+            yield Term(piece, (), tuple(parts))
+            words += [
+                part for part in parts if part.isalpha() and len(part) > 2 and "@" not in piece
+            ]
+        else:
+            words.append(piece)
+    if words:
+        yield from _word_terms(corpus, " ".join(words))
 
 
 def _word_terms(corpus: Corpus, text: str) -> Iterator[Term]:

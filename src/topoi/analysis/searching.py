@@ -98,7 +98,7 @@ def relevance(model: TopicModel, found: Found) -> tuple[Array, Array]:
     mixture = mixture / mixture.sum() if mixture.any() else model.shares
     scores = np.zeros(len(holds))
     overlap = overlaps(model, mixture, np.flatnonzero(holds))
-    scores[holds] = (found.scores[holds] / found.scores.max() + overlap**2) / 2
+    scores[holds] = (found.scores[holds] / found.scores.max() + np.minimum(overlap, 1) ** 2) / 2
     scores[found.suppressed] /= 2
     return scores, mixture
 

@@ -47,7 +47,8 @@ def trends(
     query: instead of topics, follow the share of documents that hold any of these words. The
         column `matches` counts them.
     words: add each topic's commonest `words` in each bin, and those `distinctive` of it.
-    top: only the bins that hold most of the chosen topics or the query, most first.
+    top: only the leading bins: by matches of the query, by the chosen topics' `low`, or else by
+        documents.
     where, after, before: filters, as for `search`.
     keep_strays: count dates far from all the rest, which are usually mistakes.
     """
@@ -60,26 +61,30 @@ def trends(
     )
     moments = _moments(model, subject, rows, bins, unit)
     documents = np.bincount(bins.number, minlength=len(bins.names))
-    amounts = np.nan_to_num(moments.mean).sum(axis=1) * documents
-    ranked = top is not None or (not bins.ordered and (topic is not None or query is not None))
+    low, high = interval(moments)
+    # By the low end, so that one document on a topic does not outrank fifty.
+    amounts = np.nan_to_num(low).sum(axis=1)
+    if query is not None:
+        amounts = np.bincount(bins.number[subject.shares[rows, 0]], minlength=len(documents))
+    elif not topic_numbers(model, topic):
+        amounts = documents
+    ranked = top is not None or (not bins.ordered and bool(topic_numbers(model, topic) or query))
     shown = best_first(amounts, top) if ranked else np.arange(len(documents))
-    low, high = (end[shown] for end in interval(moments))
     each = np.repeat(shown, len(subject.names))
     table = pl.DataFrame(
         {
             "bin": bins.names.gather(each),
             **pl.concat([subject.names] * len(shown)).to_dict(),
             "share": moments.mean[shown].ravel(),
-            "low": low.ravel(),
-            "high": high.ravel(),
+            "low": low[shown].ravel(),
+            "high": high[shown].ravel(),
             "documents": documents[each],
         }
     ).with_columns(pl.col("share", "low", "high").fill_nan(None))
     if unit is not None:
         table = table.with_columns(units=moments.count[each, 0])
     if query is not None:
-        matches = np.bincount(bins.number[subject.shares[rows, 0]], minlength=len(documents))
-        table = table.with_columns(matches=matches[each])
+        table = table.with_columns(matches=amounts[each])
     if words:
         from topoi.analysis.wording import words_by_bin
 

@@ -24,7 +24,7 @@ from topoi.cli.output import format_option, show, top_option
 @click.option("--test", is_flag=True, help="Say for each topic whether the bins really differ.")
 @filter_options
 @click.option("--keep-strays", is_flag=True, help="Count dates that lie far from all the rest.")
-@top_option(None, "bins, of those with most of the topic or query,")
+@top_option(None, "of the leading bins")
 @format_option
 def trends(
     model_path: str,
