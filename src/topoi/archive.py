@@ -5,6 +5,7 @@ import json
 import math
 import mmap
 import struct
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterable
@@ -30,6 +31,8 @@ MALFORMED = (
     struct.error,
     pl.exceptions.PolarsError,
     pl.exceptions.PanicException,
+    tokenize.TokenError,  # from NumPy, reading an array's header
+    SyntaxError,
     NotImplementedError,
     AttributeError,
     LookupError,

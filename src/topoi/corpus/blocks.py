@@ -1,7 +1,6 @@
 """Running a pure function over blocks."""
 
 import ctypes
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from topoi.arrays import Array, release
+from topoi.machine import usable_cores
 from topoi.texts import Texts
 
 # Called as `mapper(function, blocks)`, it gives the results in the order of the blocks. It should
@@ -25,8 +25,7 @@ _MOST_THREADS = 8
 
 def on_threads(threads: int | None = None) -> Mapper:
     """A mapper that uses a pool of threads; by default, one for each core, up to eight."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = threads or min(cores or 1, _MOST_THREADS)
+    workers = threads or min(usable_cores(), _MOST_THREADS)
 
     def mapper(function: Callable[[Any], Any], blocks: Iterable[Any]) -> Iterator[Any]:
         rest = iter(blocks)

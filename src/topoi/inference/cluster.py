@@ -167,7 +167,8 @@ class Cluster(Runner):
         with self._watching():
             while True:
                 try:
-                    self._distributed.wait(tasks, timeout=SECONDS_BETWEEN_CHECKS)
+                    for task in tasks:
+                        task.exception(timeout=SECONDS_BETWEEN_CHECKS)
                     break
                 except TimeoutError:
                     if not self._client.nthreads().keys() >= set(self._workers):

@@ -1,12 +1,13 @@
 """LDA by zero-order collapsed variational Bayes, the default method."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from topoi.arrays import Array, row_blocks
 from topoi.errors import TopoiError
-from topoi.inference import blocks, responsibilities
+from topoi.inference import blocks, merging, responsibilities
 from topoi.inference.kernels import aligned_zeros, pad, padded
 from topoi.inference.method import Estimate, Job, Method, Trainer
 from topoi.inference.priors import Priors
@@ -17,8 +18,11 @@ from topoi.inference.shards import Layout, Shard
 
 RELAXATION = 1.8  # stepping past each update's target needs a quarter of the sweeps
 FLATTENING = 10  # how much stronger the priors are in the very first pass
+# Random rounding is what first tells topics apart, and 255 / 3 would need none.
+UNEVEN = 0.997
 NEWCOMER_ALPHA = 10.0
 SAMPLED_PASSAGES = 2048  # enough to judge the likelihood, and how widely a topic is used
+MERGE_SAMPLE = 16_384
 MOST_SHARDS = 1024
 
 
@@ -43,7 +47,7 @@ class CVB0(Method):
             raise TopoiError(f"shards must be a power of two up to {MOST_SHARDS}.")
 
     def trainer(self, job: Job) -> Trainer:
-        priors = Priors(self.alpha, self.beta, job.counts.width)
+        priors = Priors.of(job, self.alpha, self.beta)
         return CVB0Trainer(job, priors, Schedule.plan(job, self.sweeps, self.shards))
 
 
@@ -55,11 +59,11 @@ class CVB0Trainer(Trainer):
         self.layout = Layout.deal(job.word_totals, schedule.shards, schedule.shards)
         self.waves, self.attempts, self.plan = schedule.waves, schedule.attempts, schedule.summary()
         self.last_level = len(schedule.levels) - 1
-        width = padded(job.topics)
+        width = padded(max(schedule.levels))
         self.dither = job.random().random(DITHERS + width, np.float32) * np.float32(0.999)
         sampling = len(self.waves[0].passages) // SAMPLED_PASSAGES
         self.unscored = min(15, (1 << max(sampling.bit_length() - 1, 0)) - 1)
-        table = aligned_zeros((self.layout.height, width))
+        table = aligned_zeros((self.layout.height, padded(job.topics)))
         if job.start is not None:
             table[self.layout.rows, : job.topics] = np.rint(job.start * QUANTA)
         self.shared = {
@@ -87,6 +91,8 @@ class CVB0Trainer(Trainer):
                 return likelihood
         elif self.priors.alpha is None and wave == 0 and cooled >= 0.5 and sweep % 2 == 0:
             self.learn_presence(runner)
+        if level > self.shared["level"] and self.schedule.has_spares:
+            self._merge(runner, swept)
         self.descend(runner, level)
         if sweep and covered > swept:
             self._admit(runner, (swept, covered))
@@ -95,19 +101,23 @@ class CVB0Trainer(Trainer):
 
     def begin(self, runner: Runner, covered: float, formed: bool) -> float:
         """Give new shards their first responsibilities, at the coarsest level."""
-        for level in reversed(range(self.last_level)):
-            self.shared[f"table {level}"] = blocks.coarsened(self.shared[f"table {level + 1}"])
+        if self.schedule.has_spares:
+            self.shared["table 0"] = aligned_zeros(
+                (len(self.table), padded(self.schedule.levels[0]))
+            )
+        else:
+            for level in reversed(range(self.last_level)):
+                self.shared[f"table {level}"] = blocks.coarsened(self.shared[f"table {level + 1}"])
         self._enter(0)
         runner.each(responsibilities.start, padded(self.topics))
         if formed:
             return self._admit(runner, (0.0, covered))
         # With no topics to go on, strong priors start every pair near uniform.
         tokens = self.job.tokens * covered * len(self.waves[0].passages) / len(self.job.passages)
-        hot = Priors(None, None, self.priors.words)
+        hot = Priors.of(self.job)
         alpha, beta = hot.alpha_at(0, np.ones(self.topics)), hot.beta_at(0, tokens, self.topics)
-        return self._run(
-            runner, self._pass((0.0, covered), alpha * FLATTENING, beta * FLATTENING, 1)
-        )
+        step = self._pass((0.0, covered), alpha * FLATTENING, beta * FLATTENING, UNEVEN)
+        return self._run(runner, step)
 
     def descend(self, runner: Runner, level: int) -> None:
         """Split the topics until they are at `level`."""
@@ -150,6 +160,21 @@ class CVB0Trainer(Trainer):
             np.multiply(block.T, scale, out=counts[:, words])
         return counts
 
+    def _merge(self, runner: Runner, covered: float) -> None:
+        """Drop the spare topics. The merged table guides new responsibilities, then goes."""
+        sample = min(covered * len(self.waves[0].passages), MERGE_SAMPLE) / self.layout.shards
+        passage_topic = np.concatenate(runner.each(_first_rows, math.ceil(sample)))
+        in_tokens = (part[:, : self.topics] / QUANTA for part in (self.table, passage_topic))
+        guide = pad(np.rint(merging.merged(*in_tokens, self.job.topics) * QUANTA))
+        del self.shared["table 0"]
+        self.shared["table 1"] += guide
+        self._enter(1)
+        runner.each(responsibilities.start, padded(self.topics))
+        self._admit(runner, (0.0, covered))
+        self.relax(runner, 1.0, (0.0, covered))
+        self.shared["table 1"] -= guide
+        self._enter(1)
+
     def _admit(self, runner: Runner, stretch: tuple[float, float]) -> float:
         """Newcomers take their topics from the words alone, so that no word steers the rest."""
         alpha = self._alpha(1) + NEWCOMER_ALPHA
@@ -184,6 +209,10 @@ class CVB0Trainer(Trainer):
         found = runner.rotate(responsibilities.sweep_part, self.table, step)
         self.shared["totals"] = found[2:].astype(np.float32)
         return float(found[0] / max(found[1], 1e-30))
+
+
+def _first_rows(shard: Shard, passages: int) -> Array:
+    return shard.state["passage_topic"][:passages]
 
 
 def _presence(shard: Shard, passages: int) -> Array:

@@ -39,7 +39,7 @@ class Online(Method):
     def trainer(self, job: Job) -> Trainer:
         batches = _batch_count(job, self.batch)
         passes = self.sweeps or min(math.ceil(DEFAULT_MINIBATCHES / batches), MOST_DEFAULT_PASSES)
-        return OnlineTrainer(job, Priors(self.alpha, self.beta, job.counts.width), batches, passes)
+        return OnlineTrainer(job, Priors.of(job, self.alpha, self.beta), batches, passes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +51,7 @@ class Joining(Method):
     alpha: Any = field(repr=False)
 
     def trainer(self, job: Job) -> Trainer:
-        priors = Priors(self.alpha, None, job.counts.width)
+        priors = Priors.of(job, self.alpha)
         return OnlineTrainer(job, priors, _batch_count(job, Online.batch), 1)
 
 

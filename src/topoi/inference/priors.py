@@ -6,17 +6,19 @@ proportions, and only the shape of α is learnt.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from topoi.arrays import Array
+from topoi.inference.method import Job
 
 # Each prior starts high, which keeps topics fluid while they form, and cools to the second value.
 ALPHA = (0.3, 0.04)  # up to 100 topics
 BETA_PER_CELL = (0.12, 0.03)  # as a part of the mean count in a cell of the word-topic table
 FINAL_BETA = 0.005
 TEMPERING = 0.9
-SHAPE = 1.0
+MOST_ALPHA_PER_TOKEN = 0.25  # or the prior would drown a short passage
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Priors:
     alpha: float | Array | None
     beta: float | None
     words: int
+    mean_length: float  # of a passage, in tokens
+
+    @classmethod
+    def of(cls, job: Job, alpha: float | Array | None = None, beta: float | None = None) -> Self:
+        return cls(alpha, beta, job.counts.width, job.tokens / len(job.passages))
 
     def alpha_at(self, cooled: float, presence: Array) -> Array:
         """`cooled` runs from 0 to 1. `presence` is how many passages use each topic."""
@@ -33,8 +40,9 @@ class Priors:
             # At a coarser level of topics, one value serves for all.
             alike = np.ndim(self.alpha) == 0 or np.shape(self.alpha) != presence.shape
             return np.full(len(presence), np.mean(self.alpha) if alike else self.alpha)
-        shape = (presence + 0.05 * presence.mean() + 1e-9) ** SHAPE
-        size = _between(ALPHA, cooled) * min(1.0, 100 / len(presence)) ** 0.4
+        shape = presence + 0.05 * presence.mean() + 1e-9
+        most = MOST_ALPHA_PER_TOKEN * max(self.mean_length, 1) / len(presence)
+        size = _between(ALPHA, cooled) * min(1.0, (100 / len(presence)) ** 0.4, most / ALPHA[1])
         return size * shape / shape.mean()
 
     def beta_at(self, cooled: float, tokens: float, topics: int) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from topoi.arrays import Array
 from topoi.inference.blocks import BLOCK_BYTES_PER_PAIR, levels_of
 from topoi.inference.kernels import padded
 from topoi.inference.memory import require
@@ -18,7 +19,7 @@ PAIRS_PER_VISIT = 8  # a passage's pairs in one part, to pay for loading its row
 MOST_SHARDS = 32
 CHEAP_CELLS = 1e9  # about half a second; a small corpus spends this on slow cooling and restarts
 
-COOLING_SWEEPS = (18, 48)
+COOLING_SWEEPS = (18, 36)
 MOST_ATTEMPTS = 4
 SETTLING_SWEEPS = 5
 MOST_SWEEPS = 300
@@ -31,6 +32,9 @@ SWEEPS_PER_DOUBLING = 8
 
 COARSE_SWEEPS = (12, 3)  # at each coarser level of topics: in the first wave, and in later ones
 
+SPARE = 1.5  # a fit of up to SPARE_CELLS starts with this many times its topics: see merging.py
+SPARE_CELLS = 60e6
+
 TABLE_COPIES = 6  # the table, and the float64 topics made from it and then put in order
 SMALLEST_WAVE_BYTES = 48 << 20  # fewer passages at once would make poor topics
 LARGEST_WAVE_BYTES = 2 << 30  # larger waves gain nothing, and would be slow to interrupt
@@ -40,7 +44,7 @@ LARGEST_WAVE_BYTES = 2 << 30  # larger waves gain nothing, and would be slow to 
 class Schedule:
     shards: int
     waves: list[Wave]
-    levels: tuple[int, ...]  # numbers of topics, coarsest first
+    levels: tuple[int, ...]  # the numbers of topics that are fitted in turn
     coarse_sweeps: tuple[int, int]  # at each level but the last, in the first and in later waves
     cooling: int  # sweeps at the last level until the priors reach their final values
     attempts: int = 1
@@ -51,25 +55,33 @@ class Schedule:
         first, *later = np.array_split(job.random().permutation(job.passages), count)
         pairs, tokens = job.pairs / count, job.tokens / count
         shards = shards or shard_count(pairs, len(first), job.topics)
-        if sweeps is not None:
-            waves = [Wave(passages, sweeps, sweeps) for passages in (first, *later)]
-            each = sweeps // (len(levels) + 1)
-            coarse = min(COARSE_SWEEPS[0], each), min(COARSE_SWEEPS[1], each)
-            cooling = (sweeps - coarse[0] * (len(levels) - 1)) * 3 // 4
-            return cls(shards, waves, levels, coarse, min(cooling, COOLING_SWEEPS[1]))
+        cells = pairs * padded(job.topics)
 
-        affordable = CHEAP_CELLS / (pairs * padded(job.topics))
-        cooling = int(np.clip(affordable, *COOLING_SWEEPS))
-        attempts = int(np.clip(affordable / COOLING_SWEEPS[1], 1, MOST_ATTEMPTS))
-        spare = min(pairs / SAMPLE_PAIRS, tokens / job.topics / SAMPLE_TOKENS_PER_TOPIC)
-        doublings = int(math.log2(max(spare, 1))) if len(levels) == 1 else 0
-        ramp = [0.5**doublings] * (cooling + SWEEPS_PER_DOUBLING) if doublings else []
-        for left in range(doublings - 1, 0, -1):
-            ramp += [0.5**left] * SWEEPS_PER_DOUBLING
-        least = [each * (len(levels) - 1) + SETTLING_SWEEPS for each in COARSE_SWEEPS]
-        waves = [Wave(first, least[0] + max(len(ramp), cooling), MOST_SWEEPS, TOLERANCE, (*ramp,))]
-        waves += [Wave(passages, least[1], MOST_SWEEPS, TOLERANCE) for passages in later]
-        return cls(shards, waves, levels, COARSE_SWEEPS, cooling, attempts)
+        def wave(passages: Array, least: int, ramp: tuple[float, ...] = ()) -> Wave:
+            if sweeps is not None:
+                return Wave(passages, sweeps, sweeps)
+            return Wave(passages, least + SETTLING_SWEEPS, MOST_SWEEPS, TOLERANCE, ramp)
+
+        cooling = int(np.clip(CHEAP_CELLS / cells, *COOLING_SWEEPS))
+        cooling = cooling if sweeps is None else min(sweeps * 3 // 4, 2 * COOLING_SWEEPS[1])
+        simple = count == len(levels) == 1 and job.start is None and job.topics > 1
+        if simple and cells <= min(SPARE_CELLS, job.memory / 4) and cooling >= COARSE_SWEEPS[0]:
+            levels = (math.ceil(job.topics * SPARE), job.topics)
+            attempts = 1 if sweeps else int(np.clip(CHEAP_CELLS / cells / 100, 1, MOST_ATTEMPTS))
+            return cls(shards, [wave(first, cooling + 3)], levels, (cooling, 0), 0, attempts)
+
+        coarse, splits = COARSE_SWEEPS, len(levels) - 1
+        if sweeps is not None:
+            coarse = min(coarse[0], sweeps // (splits + 2)), min(coarse[1], sweeps // (splits + 2))
+            cooling = min(cooling, (sweeps - coarse[0] * splits) * 3 // 4)
+        ramp = () if splits else _ramp(pairs, tokens / job.topics, cooling)
+        waves = [wave(first, coarse[0] * splits + max(len(ramp), cooling), ramp)]
+        waves += [wave(passages, coarse[1] * splits) for passages in later]
+        return cls(shards, waves, levels, coarse, cooling)
+
+    @property
+    def has_spares(self) -> bool:
+        return self.levels[0] > self.levels[-1]
 
     def stage(self, wave: int, sweep: int) -> tuple[int, float]:
         """The level of topics, and how far the priors have cooled there, from 0 to 1."""
@@ -79,7 +91,19 @@ class Schedule:
         return level, min(1.0, (sweep - level * each) / span) if span and not wave else 1.0
 
     def summary(self) -> dict[str, Any]:
-        return {"shards": self.shards, "waves": len(self.waves), "attempts": self.attempts}
+        return {
+            "shards": self.shards,
+            "waves": len(self.waves),
+            "attempts": self.attempts,
+            "levels": list(self.levels),
+        }
+
+
+def _ramp(pairs: float, tokens_per_topic: float, cooling: int) -> tuple[float, ...]:
+    """The part of the first wave that each of the first sweeps covers."""
+    samples = min(pairs / SAMPLE_PAIRS, tokens_per_topic / SAMPLE_TOKENS_PER_TOPIC)
+    parts = [0.5**halvings for halvings in range(int(math.log2(max(samples, 1))), 0, -1)]
+    return (*parts[:1] * cooling, *np.repeat(parts, SWEEPS_PER_DOUBLING).tolist())
 
 
 def waves_needed(job: Job) -> int:

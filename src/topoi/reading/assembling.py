@@ -25,7 +25,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
             ids, stop = batch.ids, rows + len(batch.texts)
             if ids is None:
                 ids = pl.int_range(rows, stop, eager=True).cast(pl.String)
-            columns = _respelled(batch.columns, spellings)
+            columns = respelled(batch.columns, spellings)
             tables.append(pl.DataFrame([ids.alias("id"), *columns]))
             untyped.update([] if batch.typed else columns.columns)
             bags.extend([batch.bags] if batch.bags else [])
@@ -41,7 +41,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
         raise TopoiError(
             f"{source} holds counted words among other documents. Name one bag-of-words file alone."
         )
-    table = _stacked(tables)
+    table = stacked_tables(tables)
     # Nameless while it is typed, since Polars takes a name such as "*" for a pattern.
     table = pl.DataFrame({c.name: typed(c.alias("")) if c.name in untyped else c for c in table})
     blank = [n for n in untyped if n.startswith("column_") and table[n].null_count() == len(table)]
@@ -50,19 +50,19 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
     table = table.select(column for column in table if column.name not in blank)
     date_column = None
     if job.options.need_text:
-        table = _with_distinct_ids(table, job)
+        table = with_distinct_ids(table, job)
     if job.options.need_text or job.options.date:
         table, date_column = with_dates(table, job)
     return Collection(table, joined, date_column, job.report(), bags[0] if bags else None)
 
 
-def _respelled(columns: pl.DataFrame, spellings: dict[str, str]) -> pl.DataFrame:
+def respelled(columns: pl.DataFrame, spellings: dict[str, str]) -> pl.DataFrame:
     """So that one file's "Date" and another's "date" make one column."""
     names = {name: spellings.setdefault(name.casefold(), name) for name in columns.columns}
     return columns.rename({old: new for old, new in names.items() if new not in names})
 
 
-def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
+def stacked_tables(tables: list[pl.DataFrame]) -> pl.DataFrame:
     """One table. A column whose type differs between blocks becomes numbers or strings."""
     kinds: dict[str, set[pl.DataType]] = {}
     for table in tables:
@@ -81,7 +81,7 @@ def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
     return stacked.with_columns(pl.col(pl.Null).cast(pl.String))
 
 
-def _with_distinct_ids(table: pl.DataFrame, job: Job) -> pl.DataFrame:
+def with_distinct_ids(table: pl.DataFrame, job: Job) -> pl.DataFrame:
     """Commands find a document by its id, so no two may share one. The user's value is kept."""
     given = table["id"].str.strip_chars()
     missing = given.fill_null("") == ""

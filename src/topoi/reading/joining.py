@@ -3,7 +3,7 @@
 import polars as pl
 
 from topoi.notes import Note
-from topoi.reading.assembling import _respelled, _stacked, _with_distinct_ids
+from topoi.reading.assembling import respelled, stacked_tables, with_distinct_ids
 from topoi.reading.job import Job, Options
 
 
@@ -14,4 +14,4 @@ def joined_tables(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, l
         new = new.with_columns(numbers.tail(new.height))
     job = Job(Options())
     spellings = {name.casefold(): name for name in old.columns}
-    return _with_distinct_ids(_stacked([old, _respelled(new, spellings)]), job), job.notes
+    return with_distinct_ids(stacked_tables([old, respelled(new, spellings)]), job), job.notes

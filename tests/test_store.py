@@ -1,0 +1,119 @@
+import json
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from planting import same_bits, themed_texts
+
+import topoi
+from topoi import archive, arrays, store
+
+
+@pytest.fixture(scope="module")
+def model():
+    texts = [*themed_texts(30), "", "Ünïcode apple 🍎"]
+    table = pl.DataFrame({"id": [f"{n:03}" for n in range(32)], "text": texts, "topic": range(32)})
+    return topoi.label(topoi.fit(table, 3), 2, "naïve")
+
+
+@pytest.fixture
+def saved(model, tmp_path):
+    topoi.save(model, tmp_path / "m.topoi")
+    return tmp_path / "m.topoi"
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as old:
+        members = {name: old.read(name) for name in old.namelist()}
+    change(members)
+    with zipfile.ZipFile(path, "w") as new:
+        for name, content in members.items():
+            new.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize("mapped", [False, True])
+def test_everything_comes_back(model, saved, monkeypatch, mapped):
+    if mapped:
+        monkeypatch.setattr(archive, "MAPPED_BYTES", 0)
+        monkeypatch.setattr(arrays, "SPILL_BYTES", 0)
+    loaded = topoi.load(saved)
+    assert same_bits(loaded, model)
+    assert loaded.topic_word.flags.aligned
+    assert loaded.corpus.texts[31] == "Ünïcode apple 🍎"
+    assert (loaded.corpus.recipe, loaded.record) == (model.corpus.recipe, model.record)
+    for verb in (topoi.topics, topoi.documents, topoi.ledger):
+        assert verb(loaded).equals(verb(model))
+    assert topoi.infer(loaded, ["apples, a mango"]).equals(topoi.infer(model, ["apples, a mango"]))
+    before = saved.read_bytes()
+    topoi.save(loaded, saved.with_name("again.topoi"))
+    assert saved.with_name("again.topoi").read_bytes() == before
+
+
+def test_numpy_alone_can_read_the_topics(model, saved):
+    with np.load(saved, allow_pickle=False) as arrays_in_file:
+        np.testing.assert_array_equal(arrays_in_file["topic_word"], model.topic_word)
+
+
+def test_an_interrupted_save_leaves_the_old_file_whole(model, saved, monkeypatch):
+    def interrupt(file, members):
+        file.write(b"half")
+        raise KeyboardInterrupt
+
+    before = saved.read_bytes()
+    monkeypatch.setattr(store, "write_archive", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        topoi.save(model, saved)
+    assert [path.read_bytes() for path in saved.parent.iterdir()] == [before]
+
+
+def test_foreign_truncated_and_newer_files_are_named_as_such(saved):
+    def upgrade(members):
+        members["manifest.json"] = json.dumps(json.loads(members["manifest.json"]) | {"version": 9})
+
+    other = saved.with_name("other")
+    for content, cause in [
+        (b"", "not a topoi"),
+        (b"id,text", "not a topoi"),
+        (saved.read_bytes()[:-99], "truncated"),
+    ]:
+        other.write_bytes(content)
+        with pytest.raises(topoi.TopoiError, match=cause):
+            topoi.load(other)
+    with pytest.raises(topoi.TopoiError, match="newer topoi"):
+        topoi.load(rewritten(saved, upgrade))
+    with pytest.raises(topoi.TopoiError, match="Cannot open"):
+        topoi.load(saved.with_name("absent"))
+
+
+def test_an_index_out_of_range_never_reaches_a_kernel(model, saved):
+    counts = replace(model.corpus.counts, words=model.corpus.counts.words + 1)
+    topoi.save(replace(topoi.load(saved), corpus=replace(model.corpus, counts=counts)), saved)
+    with pytest.raises(topoi.TopoiError, match="damaged"):
+        topoi.load(saved)
+
+
+@pytest.mark.parametrize("checksums", [True, False])
+def test_damage_anywhere_gives_a_model_or_a_clear_error(model, saved, checksums):
+    random, whole, refused = np.random.default_rng(0), saved.read_bytes(), 0
+
+    def damaged(content):
+        content = bytearray(content)
+        content[random.integers(len(content))] ^= 1 << random.integers(8)
+        return bytes(content)
+
+    def damage_a_member(members):
+        name = random.choice(list(members))
+        members[name] = damaged(members[name])
+
+    for _ in range(150):
+        saved.write_bytes(damaged(whole) if checksums else whole)
+        try:
+            loaded = topoi.load(saved if checksums else rewritten(saved, damage_a_member))
+        except topoi.TopoiError:
+            refused += 1
+        else:
+            assert same_bits(loaded, model) or not checksums
+    assert refused > 50
