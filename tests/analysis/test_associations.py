@@ -122,10 +122,11 @@ def test_boundaries(text, kind, expected):
     assert cut(text, kind) == expected
 
 
-def test_a_model_file_gives_the_pairs_of_its_text(tmp_path):
+@pytest.mark.parametrize("name", ["m.topoi", "model"])
+def test_a_model_file_gives_the_pairs_of_its_text(tmp_path, name):
     texts = ["Dogs chase cats. Apples fall.", "", "Dogs chase balls.", "Apples fall. Pears rot."]
-    topoi.save(topoi.fit(texts, 2), tmp_path / "m.topoi")
-    result = CliRunner().invoke(main, ["associations", str(tmp_path / "m.topoi"), "--format=json"])
+    topoi.save(topoi.fit(texts, 2), tmp_path / name)
+    result = CliRunner().invoke(main, ["associations", str(tmp_path / name), "--format=json"])
     assert json.loads(result.stdout) == topoi.associations(texts, top=30).to_dicts()
 
 

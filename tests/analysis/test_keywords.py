@@ -56,6 +56,11 @@ def test_a_selection_is_compared_with_the_rest(choice):
     assert list(expected) == ["dog", "bone"]
 
 
+def test_the_background_need_not_have_the_text_column():
+    renamed = TABLE.rename({"text": "body"})
+    assert shares(renamed, TABLE.tail(3), text="body") == shares(TABLE, TABLE.tail(3))
+
+
 def test_each_group_gets_its_own_words():
     found = topoi.keywords(TABLE, by="kind", top=1)
     assert found.select("kind", "word").rows() == [

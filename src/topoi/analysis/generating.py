@@ -28,25 +28,20 @@ Mixture = Mapping[Any, float] | Sequence[float] | Array | str | int | None
 
 
 def generate(
-    model: TopicModel,
-    documents: int = 5,
-    length: int = 50,
-    mixture: Mixture = None,
-    *,
-    seed: int = 0,
-    vary_length: bool = False,
-    text_only: bool = False,
+    model: TopicModel, documents: int = 5, length: int = 50, mixture: Mixture = None, **options: Any
 ) -> pl.DataFrame:
     """Draw documents: id, text, words, topics (of each word; null for the background), mixture.
 
-    length: the words in each; with `vary_length`, their mean: one plus a Poisson draw.
+    length: the words in each.
     mixture: shares by topic number or name, such as {"sport": 0.5, 3: 0.5}; one share for each
         topic; or one topic. Left out, each document's is drawn from the prior. In a model with
         one topic for each document, it gives the chances of that topic.
+
+    The options are:
+    vary_length: take `length` as a mean; each is one plus a Poisson draw.
     seed: the same seed gives the same documents, and asking for more only adds to them.
     text_only: give only id and text.
     """
-    options: Any = {"seed": seed, "vary_length": vary_length, "text_only": text_only}
     return pl.concat(generated_blocks(model, documents, length, mixture, **options))
 
 

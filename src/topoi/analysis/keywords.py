@@ -50,9 +50,7 @@ def keywords(
     source, options = opened(source), {"keep_common": True, **options}
     other = None
     if against is not None and not _is_frequencies(against):
-        # Its words are stemmed later, as the source's were. A column of the source's is not its.
-        shared = options.keys() - {"id", "date", "table", "stem"}
-        other = segments(against, "document", stem=False, **{key: options[key] for key in shared})
+        other = _other_corpus(against, options)
     found = segments(source, "document", cleaned_like=other and other.recipe, **options)
     chosen = _chosen(found.table, document, where) & _in_topic(source, topic)
     if against is None and by is None and chosen.all():
@@ -196,6 +194,17 @@ def _column(table: pl.DataFrame, name: str) -> str:
     if (found := matching(name, table.columns)) is None:
         raise TopoiError(f"There is no column {name!r}. The columns are {listed(table.columns)}.")
     return found
+
+
+def _other_corpus(against: Any, options: dict[str, Any]) -> Segments:
+    """Unstemmed, to be stemmed as the source is. It need not have the source's columns."""
+    shared = {key: value for key, value in options.items() if key not in ("id", "date", "table")}
+    try:
+        return segments(against, "document", **shared | {"stem": False})
+    except TopoiError:
+        if shared.pop("text", None) is None:
+            raise
+        return _other_corpus(against, shared)
 
 
 def _is_frequencies(against: Any) -> bool:

@@ -5,7 +5,9 @@ text is read again, by the corpus's own recipe.
 """
 
 import os
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -77,10 +79,19 @@ class Segments:
 
 
 def opened(source: Any) -> Any:
-    """The model that `source` names, if it is the path of a .topoi file; or else `source`."""
+    """The model that `source` names, if it is the path of a model's file; or else `source`."""
     paths = source if isinstance(source, list | tuple) else [source]
     named = isinstance(source, str) or (len(paths) == 1 and isinstance(paths[0], os.PathLike))
-    return load(paths[0]) if named and Path(paths[0]).suffix.lower() == ".topoi" else source
+    return load(paths[0]) if named and _is_model(Path(paths[0]).expanduser()) else source
+
+
+def _is_model(path: Path) -> bool:
+    """Under another name, a model would be read as a zip archive of documents."""
+    with suppress(OSError, zipfile.BadZipFile):
+        if path.is_file() and path.suffix.lower() != ".zip":
+            with zipfile.ZipFile(path) as archive:
+                return archive.namelist()[:2] == ["manifest.json", "recipe.json"]
+    return path.suffix.lower() == ".topoi"
 
 
 def segments(
@@ -104,6 +115,8 @@ def segments(
     words, and the boilerplate of `cleaned_like` is suppressed as well as the source's own.
     """
     kind, source = segment_kind(segment), opened(source)
+    if threads is not None and (not isinstance(threads, int) or threads < 1):
+        raise TopoiError(f"threads must be a whole number, 1 or more, not {threads!r}.")
     if isinstance(source, Segments):
         return source
     for unused in ("split", "phrases", "min_documents"):  # they shape only a fitted vocabulary
@@ -185,7 +198,9 @@ def _sift(
     spoken = ArrayWriter(bool)
 
     def sifted() -> Iterator[Sifted]:
-        work = (marked.pop(n, None) or read_block(texts, rows) for n, rows in enumerate(blocks))
+        work = (
+            marked.pop(n) if n in marked else read_block(texts, b) for n, b in enumerate(blocks)
+        )
         with progress("Counting words") as report:
             for done, (block, says) in enumerate(mapper(partial(_cut, Rules(recipe), kind), work)):
                 report(done / len(blocks))

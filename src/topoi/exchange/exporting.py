@@ -41,7 +41,8 @@ def export(
     if to in FIGURES:
         from topoi.reporting.figures import save_figures
 
-        return list(save_figures(model, path, to))
+        save_figures(model, path, to)
+        return sorted(path.glob(f"*.{to}"))
     if to == "mallet":
         return _write_folder(path, mallet.result_writers(model))
     if to == "pyldavis":

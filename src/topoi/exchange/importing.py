@@ -137,7 +137,9 @@ def _checked(matrix: Any, words: Iterable[str] | None) -> tuple[Array, tuple[str
         raise TopoiError("The topics must be a topics x words matrix of numbers.") from error
     if isinstance(words, Mapping):  # scikit-learn maps words to columns, and gensim the reverse
         by_word = all(isinstance(key, str) for key in words)
-        words = sorted(words, key=words.get) if by_word else [words[n] for n in sorted(words)]
+        words = (
+            sorted(words, key=words.__getitem__) if by_word else [words[n] for n in sorted(words)]
+        )
     if isinstance(words, str) or not isinstance(words, Iterable):
         raise TopoiError("The matrix does not name its words. List them, in order, with --words.")
     vocabulary = tuple(map(str, words))
