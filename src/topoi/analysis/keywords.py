@@ -199,8 +199,9 @@ def _column(table: pl.DataFrame, name: str) -> str:
 def _other_corpus(against: Any, options: dict[str, Any]) -> Segments:
     """Unstemmed, to be stemmed as the source is. It need not have the source's columns."""
     shared = {key: value for key, value in options.items() if key not in ("id", "date", "table")}
+    shared["stem"] = False
     try:
-        return segments(against, "document", **shared | {"stem": False})
+        return segments(against, "document", **shared)
     except TopoiError:
         if shared.pop("text", None) is None:
             raise
