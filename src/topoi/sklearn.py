@@ -79,7 +79,7 @@ class TopicTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             corpus = Corpus.from_counts(counts, names)
         else:
             for stale in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(stale, None)
+                self.__dict__.pop(stale, None)
             corpus = prepare(texts, **self.preparing or {})
         seed = self.random_state
         if not isinstance(seed, Integral):
@@ -139,7 +139,7 @@ def _texts(X: Any) -> list[str] | None:
         raise TopoiError("Give a list of texts, not one string.")
     shape = getattr(X, "shape", None)
     if shape is None:
-        cells = X if isinstance(X, list | tuple) else ()
+        cells: Any = X if isinstance(X, list | tuple) else ()
     elif hasattr(X, "tocsr") or len(shape) == 0 or shape[1:] not in ((), (1,)):
         return None
     else:

@@ -158,7 +158,8 @@ def _word_terms(corpus: Corpus, text: str) -> Iterator[Term]:
     forms = scanned.forms.gather(scanned.form).to_list()
     stems = terms_of(forms, recipe).to_list()
     stopped = {word for words in recipe.stop_words for word in words}
-    weak, terms = {}, {}
+    weak: dict[str, Term] = {}
+    terms: dict[str, Term] = {}
     for form, stem, number in zip(forms, stems, matcher.of_words(forms)[1].tolist(), strict=True):
         # In a corpus of several languages, one's stop word may be another's noun.
         if form in stopped and (number < 0 or len(recipe.languages) < 2):

@@ -138,7 +138,7 @@ def review_estimate(model: TopicModel, marked: Any, **rule: Any) -> pl.DataFrame
             raise TopoiError(f"No document that the cut {name} is marked. Mark the whole sample.")
         log.info(f"Of {side.sum():,} {name}, {len(marks):,} are marked, {marks.sum():,} relevant.")
         sides.append(Side(int(side.sum()), len(marks), int(marks.sum())))
-    return estimates(*sides)
+    return estimates(sides[0], sides[1])
 
 
 def _in_order(model: TopicModel, made: Cut, rows: Array) -> Array:

@@ -30,7 +30,7 @@ def write_sheet(table: pl.DataFrame, path: str) -> None:
             case ".csv":
                 for_csv(table).write_csv(file, include_bom=True)  # or Excel misreads accents
             case ".json":
-                table.write_json(file)
+                file.write(table.write_json().encode())
             case ".txt":
                 file.writelines(f"{id}\n".encode() for id in table["id"])
             case _:
