@@ -11,6 +11,7 @@ from topoi.analysis.coherence import exclusivity, npmi
 from topoi.analysis.rows import best_first
 from topoi.analysis.samples import thinned_sample
 from topoi.analysis.trials import Fold
+from topoi.arrays import Array
 from topoi.corpus.preparing import prepare
 from topoi.counts import Counts
 from topoi.errors import TopoiError
@@ -24,8 +25,9 @@ HEADROOM = 1.45  # a fit finds all the true topics only if it has this many time
 MOST_CANDIDATE = 1000
 
 SAMPLE_PAIRS = 500_000
-PAIRS_IN_ALL_FOLDS = 200_000  # a corpus smaller than this is split more than once
+PAIRS_IN_ALL_FOLDS = 150_000  # a corpus smaller than this is split more than once
 PARTS = 6
+LEAST_DOCUMENTS = 20
 
 # To be worth 1% more topics, the gain must grow by (PRICE + topics / PATIENCE)%.
 PRICE, PATIENCE = 0.15, 400
@@ -51,11 +53,11 @@ def choose(
     asked = None if candidates is None else _checked(candidates)
     corpus = prepare(corpus)
     check_fittable(corpus, asked[-1] if asked else 1)
-    counts, words = thinned_sample(corpus, SAMPLE_PAIRS, seed, asked[-1] if asked else 1)
+    counts, words, documents = thinned_sample(corpus, SAMPLE_PAIRS, seed, asked[-1] if asked else 1)
     most = min(len(words), max(len(counts) // 2, 2))
     if len(counts) < 2 or len(words) < 2:
         return _table(counts, [], asked or [1], (asked or [1])[0])
-    folds = _folds(counts, words, seed)
+    folds = _folds(counts, words, documents, seed)
     if asked:
         wanted, sizes = asked, [*asked, min(math.ceil(asked[-1] * HEADROOM), len(words))]
     else:
@@ -84,8 +86,12 @@ def _checked(candidates: Iterable[int]) -> list[int]:
     return numbers
 
 
-def _folds(counts: Counts, words: tuple[str, ...], seed: int) -> list[Fold]:
-    part = np.random.default_rng(seed).permutation(len(counts)) % PARTS
+def _folds(counts: Counts, words: tuple[str, ...], documents: Array, seed: int) -> list[Fold]:
+    # Passages of one document are too alike to test each other, unless there is little else.
+    _, units, sizes = np.unique(documents, return_inverse=True, return_counts=True)
+    if sizes.max() > max(len(counts) // LEAST_DOCUMENTS, 1):
+        units = np.arange(len(counts))
+    part = np.random.default_rng(seed).permutation(units.max() + 1)[units] % PARTS
     count = min(max(PAIRS_IN_ALL_FOLDS // len(counts.words), 1), PARTS, len(counts))
     return [Fold(counts, part == number, words, seed) for number in range(count)]
 

@@ -3,15 +3,19 @@
 import numpy as np
 import polars as pl
 
+from topoi.analysis.coherence import exclusivity
 from topoi.analysis.labels import labels
 from topoi.analysis.likeness import cosines
-from topoi.analysis.naming import name_distributions
-from topoi.analysis.samples import pooled_mixtures, typical_texts
+from topoi.analysis.naming import JOINER, unseen
+from topoi.analysis.ranking import top_words
+from topoi.analysis.samples import pooled_mixtures
 from topoi.arrays import Array
 from topoi.model import TopicModel
 
 BRANCHING = 3.3  # the mean number of children of a group
 MOST_AT_TOP = 9
+MOST_NAMED = 3
+LONGEST_NAME = 54
 
 _SCHEMA = {"node": int, "parent": int, "label": str, "share": float, "topics": list[int]}
 
@@ -36,9 +40,7 @@ def hierarchy(model: TopicModel) -> pl.DataFrame:
                 tops[group] = len(members)
                 members.append(group.tolist())
                 parents.append(None)
-    if found := members[count:]:
-        shared = (_shared_words(model, group) for group in found)
-        names += name_distributions(model, shared, typical_texts(model, found), taken=names)
+    names += _group_names(model, names, parents)
     sizes = [shares[group].sum() for group in members]
     columns = range(len(members)), parents, names, sizes, members
     return pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA)
@@ -78,8 +80,34 @@ def _levels(model: TopicModel) -> list[Array]:
     return levels
 
 
-def _shared_words(model: TopicModel, group: list[int]) -> Array:
-    """A mean of some topics that favours the words they have in common."""
-    weights = np.sqrt(model.shares[group]) + 1e-12
-    mean = (weights @ np.sqrt(model.topic_word[group])) ** 2
-    return mean / mean.sum()
+def _group_names(model: TopicModel, names: list[str], parents: list[int | None]) -> list[str]:
+    """A group is called after its leading children, as in "Israel, Iran & China".
+
+    The words that its topics share make worse names: they are the vaguest of their words.
+    """
+    weights = list(np.sqrt(model.shares) * exclusivity(model.topic_word, top_words(model)))
+    phrases = [
+        name.split(JOINER) if topic not in model.names else [name]
+        for topic, name in enumerate(names)
+    ]
+    children: dict[int | None, list[int]] = {}
+    for node, parent in enumerate(parents):
+        children.setdefault(parent, []).append(node)
+    found, seen = [], {name.casefold() for name in names}
+    for group in range(len(names), len(parents)):
+        own = sorted(children[group], key=lambda child: -weights[child])
+        leads: list[str] = []
+        for child in own:
+            said = ", ".join(leads).casefold()
+            fresh = next((text for text in phrases[child] if text.casefold() not in said), None)
+            if fresh and (len(leads) < 2 or len(", ".join([*leads, fresh])) <= LONGEST_NAME):
+                leads.append(fresh)
+            if len(leads) == MOST_NAMED:
+                break
+        whole = len(leads) == len(own) > 1
+        last = ", " if any(" and " in text for text in leads) else JOINER
+        name = ", ".join(leads[:-1]) + last + leads[-1] if whole else ", ".join([*leads, "..."])
+        found.append(unseen(name, seen))
+        phrases.append(leads)
+        weights.append(sum(weights[child] for child in own))
+    return found

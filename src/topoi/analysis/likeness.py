@@ -18,7 +18,7 @@ def cosines(first: Array, second: Array | None = None) -> Array:
 
 
 def distinctive(topic_word: Array, usual: Array) -> Array:
-    """What each word adds to a topic's divergence from `usual`; next to nothing, if it is common."""
+    """What each word adds to a topic's divergence from `usual`: little, if it is common."""
     return topic_word * np.log(np.maximum(topic_word / np.maximum(usual, 1e-300), LEAST_LIFT))
 
 

@@ -7,9 +7,10 @@ elsewhere, and phrases come from a bounded sample of the topic's own passages.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain, count
 
 import numpy as np
 import polars as pl
@@ -53,47 +54,42 @@ class Candidate:
 
 def suggest_labels(model: TopicModel) -> tuple[str, ...]:
     """A distinct label for each topic."""
-    texts = typical_texts(model, [[topic] for topic in range(model.topic_count)])
-    return name_distributions(model, model.topic_word, texts)
-
-
-def name_distributions(
-    model: TopicModel,
-    distributions: Iterable[Array],
-    texts: Sequence[list[str]],
-    taken: Iterable[str] = (),
-) -> tuple[str, ...]:
-    """Name distributions over the model's words, each from its own `texts`, avoiding `taken`."""
     corpus, usual = model.corpus, np.maximum(model.shares @ model.topic_word, TINY)
-    weights, words = zip(*(_weigh(corpus, row, usual) for row in distributions), strict=True)
-    phrases = _phrases(corpus, texts, weights)
+    weights, words = zip(*(_weigh(corpus, row, usual) for row in model.topic_word), strict=True)
+    phrases = _phrases(corpus, typical_texts(model), weights)
     labels: list[str] = []
-    seen, used = {name.casefold() for name in taken}, Counter[frozenset[str]]()
+    seen: set[str] = set()
+    used = Counter[frozenset[str]]()
     for own, own_phrases, own_words in zip(weights, phrases, words, strict=True):
         # A sample that is too small to show the topic's main terms offers only stray ones.
-        shown = {term for phrase in own_phrases for term in phrase.terms}
-        enough = any(own.get(term, 0) >= max(own.values()) / 2 for term in shown)
-        plain = ""
-        for parts in _proposals(own_phrases if enough else own_words, own, used):
-            name = JOINER.join(part.text for part in parts)
-            plain = plain or name
-            if name.casefold() not in seen:
-                used.update(part.terms for part in parts)
-                break
-        copy = 1
-        while name.casefold() in seen:
-            copy += 1
-            name = f"{plain} ({copy})"
-        seen.add(name.casefold())
-        labels.append(name)
+        shown = (own.get(term, 0) for phrase in own_phrases for term in phrase.terms)
+        enough = max(shown, default=0) >= max(own.values()) / 2
+        proposals = _proposals(own_phrases if enough else own_words, own, used)
+        best = next(proposals)
+        fresh = (each for each in chain([best], proposals) if _text(each).casefold() not in seen)
+        parts = next(fresh, best)
+        used.update(part.terms for part in parts)
+        labels.append(unseen(_text(parts), seen))
     return tuple(labels)
+
+
+def unseen(name: str, seen: set[str]) -> str:
+    """`name`, numbered if it is among those `seen` in any case. It is added to them."""
+    numbered = chain([name], (f"{name} ({copy})" for copy in count(2)))
+    free = next(each for each in numbered if each.casefold() not in seen)
+    seen.add(free.casefold())
+    return free
+
+
+def _text(parts: list[Candidate]) -> str:
+    return JOINER.join(part.text for part in parts)
 
 
 def _weigh(corpus: Corpus, row: Array, usual: Array) -> tuple[Weights, list[Candidate]]:
     """The weights of a topic's terms, and its words as names, for when no text offers any."""
     likely = best_first(row, 5 * TERMS_PER_TOPIC)
     # The floor leaves probability to decide where no word stands out, as in a lone topic.
-    scores = row[likely] ** 0.7 * np.maximum(row[likely] / usual[likely] - 1, 0.01) ** 0.8
+    scores = row[likely] ** 0.7 * np.maximum(row[likely] / usual[likely] - 1, 0.01) ** 0.55
     scores = np.round(scores / scores.max(), 9)
     best = best_first(scores, TERMS_PER_TOPIC)
     weights: Weights = {}

@@ -18,12 +18,12 @@ from topoi.text.phrases import APART, SPACE, joins_of
 from topoi.text.sifting import sift_in_place, terms_of
 
 # Each shape's merit as a name. C is a content word, and s a stop word that links two of them.
-SHAPES = {"C": 1.0, "CC": 1.3, "CsC": 1.25, "CssC": 1.1, "CCC": 0.85, "CCsC": 0.6, "CsCC": 0.6}
+SHAPES = {"C": 1.0, "CC": 1.4, "CsC": 1.25, "CssC": 1.1, "CCC": 0.85, "CCsC": 0.6, "CsCC": 0.6}
 LEAST_WEIGHT = 0.12
 MOST_SPELLINGS = 60
 
 # English only. In other languages any short stop word links, and nothing marks a verb.
-_LINKS = "of and the for in on with against"
+_LINKS = "of and the for on with against"
 _BEFORE_NOUN = "the a an of our their its his my your for in on with by from about any some no"
 _BEFORE_VERB = (
     "i we you he she they who will would can could should shall may must might not don't didn't "
@@ -72,7 +72,7 @@ class Phrasing:
             open=((pl.col("right") > 0).sum() + 0.3) / (pl.len() + 1),
         )
         return found.filter((size == 1) | (support >= 2)).with_columns(
-            merit=((support - 0.9) ** 0.4 * support / (support + 2))  # it is often said
+            merit=((support - 0.9) ** 0.3 * support / (support + 2))  # it is often said
             * (support / support.sum().over("key")) ** 0.25  # here rather than elsewhere
             * (1 - pl.col("bound") ** 2)  # it is no part of a longer name, as "Northern" is
             * (1 - pl.col("open") ** 2)  # it needs no noun after it, as "federal" does

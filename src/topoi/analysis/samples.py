@@ -1,7 +1,6 @@
 """Seeded samples of a corpus, which bound the time that an analysis takes."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,9 +14,9 @@ from topoi.model import TopicModel
 THINNED_LENGTH = 250
 
 TEXT_CHARACTERS = 2_000_000
-CHARACTERS_PER_GROUP = 150_000
+CHARACTERS_PER_TOPIC = 150_000
 CHARACTERS_PER_PASSAGE = 1_400
-PASSAGES_PER_GROUP = 600
+PASSAGES_PER_TOPIC = 600
 POOL_CELLS = 1_000_000
 
 
@@ -40,9 +39,10 @@ def counts_of(corpus: Corpus, passages: Array) -> Counts:
 
 def thinned_sample(
     corpus: Corpus, pairs: int, seed: int, topics: int
-) -> tuple[Counts, tuple[str, ...]]:
-    """About `pairs` pairs, and at least `topics` words: those that the sample uses, if enough.
+) -> tuple[Counts, tuple[str, ...], Array]:
+    """Counts of about `pairs` pairs, their words, and the document that each row is from.
 
+    Unused words are dropped, unless that would leave fewer than `topics`.
     Many passages tell more than long ones, so where there are too many pairs, long passages lose
     tokens at random.
     """
@@ -63,7 +63,8 @@ def thinned_sample(
     used[np.flatnonzero(~used)[: max(topics - used.sum(), 0)]] = True
     numbers = np.cumsum(used, dtype=np.int32) - 1
     words = tuple(corpus.words[word] for word in np.flatnonzero(used))
-    return Counts(counts.offsets, numbers[counts.words], counts.values, len(words)), words
+    renumbered = Counts(counts.offsets, numbers[counts.words], counts.values, len(words))
+    return renumbered, words, corpus.passages.document[passages]
 
 
 def thinned(values: Array, chance: Array | float, random: np.random.Generator) -> Array:
@@ -94,22 +95,21 @@ def pooled_mixtures(model: TopicModel) -> tuple[Array, Array]:
     return pool, mixtures
 
 
-def typical_texts(model: TopicModel, groups: Sequence[Sequence[int]]) -> list[list[str]]:
-    """For each group of topics, the starts of some passages that are mostly about it."""
+def typical_texts(model: TopicModel) -> list[list[str]]:
+    """For each topic, the starts of some passages that are mostly about it."""
     corpus, random = model.corpus, np.random.default_rng(0)
     if corpus.recipe.given or not len(corpus.texts.data) or not len(corpus.fitted_passages):
-        return [[] for _ in groups]
+        return [[] for _ in range(model.topic_count)]
     pool, mixtures = pooled_mixtures(model)
-    budget = min(TEXT_CHARACTERS // len(groups), CHARACTERS_PER_GROUP)
+    budget = min(TEXT_CHARACTERS // model.topic_count, CHARACTERS_PER_TOPIC)
     longest = min(CHARACTERS_PER_PASSAGE, max(budget // 8, 200))
     sizes = np.minimum(corpus.passages.end[pool] - corpus.passages.start[pool], longest)
     # Taking the largest weight / exponential draws by weight, without replacement. The purest
     # passages alone would be too much alike.
     odds = np.minimum(corpus.passage_lengths[pool], 30) / random.exponential(size=len(pool))
     chosen = []
-    for group in groups:
-        shares = mixtures[list(group)].sum(axis=0)
-        order = best_first(shares**3 * odds, PASSAGES_PER_GROUP)
+    for shares in mixtures:
+        order = best_first(shares**3 * odds, PASSAGES_PER_TOPIC)
         order = order[shares[order] >= shares[order].max() / 4]
         chosen.append(pool[order[: np.searchsorted(np.cumsum(sizes[order]), budget) + 1]].tolist())
     texts = _starts(corpus, sorted({passage for own in chosen for passage in own}), longest)

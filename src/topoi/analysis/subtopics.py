@@ -14,6 +14,8 @@ from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
 
+USUAL_NUMBERS = (2, 3, 4, 5, 6, 8, 10, 12)
+
 
 def subtopics(
     model: TopicModel,
@@ -29,11 +31,11 @@ def subtopics(
 
     It is fitted by the same method, and holds those documents under their own ids.
     ids: a list of ids, or a table with the column id, such as `select` and `search` give.
-    topics: how many; left out, `choose` recommends a number.
+    topics: how many; left out, `choose` recommends a number up to 12.
     """
     from topoi.analysis.choosing import choose
     from topoi.inference.catalogue import method_from
-    from topoi.inference.fitting import fit_topics
+    from topoi.inference.fitting import check_fittable, fit_topics
 
     corpus, record = model.corpus, model.record
     require_documents(corpus)
@@ -51,7 +53,10 @@ def subtopics(
     log.info(f"Looking within {len(part):,} of {len(corpus):,} documents.")
     seed = record.seed if seed is None else seed
     if topics is None:
-        tried = choose(part, seed=seed, threads=threads, memory=memory)
+        check_fittable(part, 1)
+        most = min(len(part.words), len(part.fitted_passages) // 2)
+        numbers = [number for number in USUAL_NUMBERS if number <= most] or [1]
+        tried = choose(part, candidates=numbers, seed=seed, threads=threads, memory=memory)
         topics = tried.filter("recommended")["topics"].item()
         log.info(f"Chose {topics} sub-topics; -k sets another number.")
     imported = record.method == "imported"
