@@ -55,7 +55,7 @@ def _rise(prior: Array | float, counts: Array) -> Array:
 def _tally(table: Array, small: Array) -> Array:
     for row in range(table.shape[0]):
         for column in range(table.shape[1]):
-            small[min(np.int64(table[row, column]), SMALL), column] += 1
+            small[min(int(table[row, column]), SMALL), column] += 1
     large, filled = np.empty((3, small[SMALL].sum()), np.int64), 0
     for row in range(table.shape[0]):
         for column in range(table.shape[1]):

@@ -30,7 +30,7 @@ class Gibbs(Method):
 
     alpha, beta: the priors for each topic and for each word; left out, they are learnt.
     sweeps: 1,000 if left out, or twice the burn-in if that is more.
-    burn_in: the first sweeps, which the averaged estimates leave out; by default, half.
+    burn_in: the first sweeps, which the averaged estimates leave out; by default, three quarters.
     """
 
     name = "gibbs"
@@ -61,7 +61,7 @@ class GibbsTrainer(Trainer):
         )
         _check_countable(job)
         self.sweeps = settings.sweeps or max(SWEEPS, 2 * (settings.burn_in or 0))
-        self.burn_in = self.sweeps // 2 if settings.burn_in is None else settings.burn_in
+        self.burn_in = self.sweeps * 3 // 4 if settings.burn_in is None else settings.burn_in
         self.waves = [Wave(job.passages, self.sweeps, self.sweeps)]
         if settings.sweeps is None:
             self.attempts = affordable_starts(job, SWEEP_COST * self.sweeps, MOST_STARTS)

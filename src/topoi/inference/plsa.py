@@ -104,7 +104,7 @@ class PLSATrainer(Trainer):
         topics = self.job.topics
         counts = self.shared["word_topic"][self.layout.rows, 0, :topics].T.astype(float, order="C")
         counts /= counts.sum(axis=1, keepdims=True)
-        sizes, alpha = sum(runner.each(_sizes, topics)), np.full(topics, NOMINAL_ALPHA)
+        sizes, alpha = np.sum(runner.each(_sizes, topics), axis=0), np.full(topics, NOMINAL_ALPHA)
         return Estimate(counts, sizes, alpha, 0.0, background=self.background)
 
 

@@ -49,16 +49,22 @@ def topics_by_lane(topics: int, width: int) -> Array:
 
 
 def start(shard: Shard, topics: int, width: int, key: int) -> None:
-    """Spell the pairs out as tokens, and give each a topic at random."""
+    """Spell the pairs out as tokens, and give each a topic at random.
+
+    Half of a passage's tokens start in one topic, which gets the topics forming sooner.
+    """
     counts = shard.counts.astype(np.int64)
     bounds = offsets_of(counts)[shard.bounds]
-    passages = np.tile(np.arange(len(shard.lengths), dtype=np.int32), len(bounds))
+    visits = np.tile(np.arange(len(shard.lengths), dtype=np.int32), len(bounds))
+    passages = np.repeat(visits, np.diff(bounds).ravel())
     random = np.random.default_rng([key, shard.number])
+    favourites = random.integers(topics, size=len(shard.lengths), dtype=np.uint16)
+    drawn = random.integers(2 * topics, size=len(passages), dtype=np.uint16)
     shard.state.update(
         edges=np.append(bounds[:, 0], bounds[-1, -1]),
         words=np.repeat(shard.words, counts),
-        passages=np.repeat(passages, np.diff(bounds).ravel()),
-        topics=random.integers(topics, size=bounds[-1, -1], dtype=np.uint16),
+        passages=passages,
+        topics=np.where(drawn < topics, drawn, favourites[passages]),
         passage_topic=aligned_zeros((len(shard.lengths), width)),
         changes=aligned_zeros((width,)),
     )
