@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _FLOOR = 0.05  # so that topics still rank the documents that share no word
+_DAMPED_COUNT = 4  # up to about here, each use of a word counts in full
 _CACHED_CELLS = 1 << 17
 _BLOCKS_PER_RELEASE = 256
 
@@ -23,7 +24,7 @@ _rarities: WeakKeyDictionary[Corpus, Array] = WeakKeyDictionary()
 
 def alike(cosine: Array, overlap: Array) -> Array:
     """From 0 to 1: the cosine of two documents' words, discounted where their topics differ."""
-    return (cosine + _FLOOR) * (overlap * overlap) * (1 / (1 + _FLOOR))
+    return (cosine + _FLOOR) * (overlap * np.sqrt(overlap)) * (1 / (1 + _FLOOR))
 
 
 def overlaps(model: TopicModel, mixture: Array, rows: Array) -> Array:
@@ -77,7 +78,7 @@ def document_counts(corpus: Corpus, rows: Array) -> "csr_array":
 
 def word_vectors(corpus: Corpus, counts: "csr_array") -> "csr_array":
     """Rows of counts as TF-IDF vectors of length 1, or 0 if they have no word."""
-    values = np.log1p(counts.data) * rarity(corpus).take(counts.indices)
+    values = np.log1p(counts.data / _DAMPED_COUNT) * rarity(corpus).take(counts.indices)
     lengths = np.sqrt(Counts(counts.indptr, counts.indices, values**2, 0).row_totals())
     values /= np.repeat(np.maximum(lengths, 1e-30).astype(np.float32), np.diff(counts.indptr))
     return type(counts)((values, counts.indices, counts.indptr), counts.shape)
