@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,9 @@ class TopicModel:
                 f"There is no topic {topic}: this model's topics are 0 to {self.topic_count - 1}."
             )
         return int(topic)
+
+    def _repr_html_(self) -> str:
+        return str(import_module("topoi.reporting.notebook").model_html(self))
 
     def __repr__(self) -> str:
         return (

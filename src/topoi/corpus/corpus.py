@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,9 @@ class Corpus:
 
     def __len__(self) -> int:
         return self.table.height
+
+    def _repr_html_(self) -> str:
+        return str(import_module("topoi.reporting.notebook").corpus_html(self))
 
     def __repr__(self) -> str:
         return (

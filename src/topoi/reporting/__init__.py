@@ -1,0 +1,1 @@
+"""A model as a page, as figures and as a summary in a notebook."""

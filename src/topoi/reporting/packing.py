@@ -1,0 +1,91 @@
+"""The page's data as compressed parts. assets/data.js unpacks them."""
+
+import base64
+import json
+import zlib
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from topoi.arrays import Array, offsets_of, spans
+from topoi.corpus.annotating import annotate
+from topoi.corpus.blocks import read_block
+from topoi.model import TopicModel
+
+CHUNK_BYTES = 1 << 18  # of text: what the page unpacks to show one document
+BATCH_CHUNKS = 16
+_LEVEL = 3
+_CANDIDATE_TOPICS = 8
+
+
+def packed(data: bytes) -> bytes:
+    """Compressed, and in an alphabet that can neither end an element nor open a comment."""
+    return base64.b64encode(zlib.compress(data, _LEVEL))
+
+
+def packed_json(value: Any) -> bytes:
+    text = json.dumps(value, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
+    return packed(text.encode(errors="replace"))
+
+
+def chunk_edges(model: TopicModel, rows: Array) -> list[int]:
+    """The place in `rows` at which each chunk of text starts, and where the last ends."""
+    sizes = offsets_of(np.diff(model.corpus.texts.offsets)[rows] + 1)
+    return [0, *(chunk.stop for chunk in spans(sizes, CHUNK_BYTES))]
+
+
+def text_parts(model: TopicModel, rows: Array, edges: list[int], first: int) -> dict[str, bytes]:
+    """The text and the marks of some consecutive chunks, of which the first has number `first`."""
+    batch = rows[edges[0] : edges[-1]]
+    marks = _marks(model, batch)
+    bounds = np.searchsorted(marks["row"].to_numpy(), np.append(batch, len(model.corpus)))
+    numbers = marks.select("gap", "length", "code").to_numpy().astype("<i4")
+    texts, parts = read_block(model.corpus.texts, batch), {}
+    for chunk in range(len(edges) - 1):
+        start, stop = edges[chunk] - edges[0], edges[chunk + 1] - edges[0]
+        own = numbers[bounds[start] : bounds[stop]]
+        values = np.concatenate([np.diff(bounds[start : stop + 1]).astype("<i4"), *own.T])
+        # Small numbers compress far better with all their first bytes together, and so on.
+        parts[f"marks-{first + chunk}"] = packed(values.view(np.uint8).reshape(-1, 4).T.tobytes())
+        parts[f"text-{first + chunk}"] = packed(texts[start:stop].str.join("").item().encode())
+    return parts
+
+
+def _marks(model: TopicModel, rows: Array) -> pl.DataFrame:
+    """row, gap (from the mark before), length and code: 0 for boilerplate, or the topic plus 1."""
+    tokens, hidden = annotate(model.corpus, rows)
+    coded = (
+        tokens.drop("word")
+        .with_columns(code=_word_topics(model, tokens) + 1)
+        .filter(pl.col("code") > 0)
+    )
+    marks = pl.concat([coded, hidden.with_columns(code=pl.lit(0, pl.Int64))])
+    marks = marks.sort(pl.col("row") * (1 << 32) + pl.col("start"), maintain_order=True)
+    before = pl.when(pl.col("row") == pl.col("row").shift()).then(pl.col("end").shift())
+    return marks.with_columns(
+        gap=pl.col("start") - before.fill_null(0), length=pl.col("end") - pl.col("start")
+    )
+
+
+def _word_topics(model: TopicModel, tokens: pl.DataFrame) -> Array:
+    """Each token's likeliest topic among its passage's main ones; -1 if the background's likelier."""
+    corpus = model.corpus
+    row, start, word = (tokens[name].to_numpy() for name in ("row", "start", "word"))
+    keys = (corpus.passages.document.astype(np.int64) << 32) + corpus.passages.start
+    passage = np.searchsorted(keys, (row << 32) + start, "right") - 1
+    passage = np.maximum(passage, corpus.passage_offsets[row])
+    changes = np.diff(passage, prepend=-1) != 0
+    mixtures, place = model.passage_topic[passage[changes]], np.cumsum(changes) - 1
+    main = np.argsort(-mixtures, axis=1)[:, : 1 if model.one_topic_each else _CANDIDATE_TOPICS]
+    topics, best = np.zeros(len(word), np.int64), np.full(len(word), -1.0)
+    chances, width = model.topic_word.ravel(), len(corpus.words)
+    for candidate, share in zip(main.T, np.take_along_axis(mixtures, main, 1).T, strict=True):
+        topic = candidate.take(place)
+        chance = chances.take(topic * width + word) * share.take(place)
+        np.putmask(topics, chance > best, topic)
+        np.maximum(best, chance, out=best)
+    if (background := model.background) is not None:
+        odds = background.weight / (1 - background.weight)
+        topics[background.distribution[word] * odds > best] = -1
+    return topics
