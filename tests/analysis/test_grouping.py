@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -58,13 +59,10 @@ def test_subtopics_of_a_selection_find_its_topics():
 
 
 def test_a_duplicate_stands_in_for_an_original_that_was_left_out():
-    copy = "apples and pears grow in the old orchard behind the farm house"
-    corpus = topoi.prepare([copy, "stocks fell sharply", copy, copy], keep_boilerplate=True)
-    assert narrowed(corpus, np.array([False, True, True, True])).representative.tolist() == [
-        0,
-        1,
-        1,
-    ]
+    corpus = topoi.Corpus.from_tokens([["apple"], ["pear"], ["apple"], ["apple"]])
+    corpus = replace(corpus, representative=np.array([0, 1, 0, 0], np.int32))
+    part = narrowed(corpus, np.array([False, True, True, True]))
+    assert part.representative.tolist() == [0, 1, 1]
 
 
 @pytest.mark.parametrize("options", [{}, {"topic": 7}, {"ids": []}, {"ids": ["nobody"]}])

@@ -72,7 +72,7 @@ class Phrasing:
             open=((pl.col("right") > 0).sum() + 0.3) / (pl.len() + 1),
         )
         return found.filter((size == 1) | (support >= 2)).with_columns(
-            merit=((support - 0.9) ** 0.3 * support / (support + 2))  # it is often said
+            merit=((support - 0.9) ** 0.3 * support / (support + 3.5))  # it is often said
             * (support / support.sum().over("key")) ** 0.25  # here rather than elsewhere
             * (1 - pl.col("bound") ** 2)  # it is no part of a longer name, as "Northern" is
             * (1 - pl.col("open") ** 2)  # it needs no noun after it, as "federal" does
