@@ -12,10 +12,13 @@ from .analysis.labels import label as label
 from .analysis.ledger import ledger as ledger
 from .analysis.perplexity import perplexity as perplexity
 from .analysis.searching import search as search
+from .analysis.selecting import review_estimate as review_estimate
+from .analysis.selecting import review_sample as review_sample
 from .analysis.selecting import select as select
 from .analysis.similarity import similar as similar
 from .analysis.subtopics import subtopics as subtopics
 from .analysis.topics import topics as topics
+from .analysis.trends import differences as differences
 from .analysis.trends import trends as trends
 from .corpus.corpus import Corpus as Corpus
 from .corpus.preparing import prepare as prepare

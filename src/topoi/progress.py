@@ -53,14 +53,17 @@ def _display(task: str) -> Iterator[Report]:
 
 
 def _lines(task: str) -> Report:
-    start = time.monotonic()
-    due = SECONDS_BETWEEN_LINES
+    # The pace is taken from the first report on, since the time before it may include compiling.
+    start, start_done, due = 0.0, None, SECONDS_BETWEEN_LINES
 
     def report(done: float) -> None:
-        nonlocal due
+        nonlocal start, start_done, due
+        if start_done is None:
+            start, start_done = time.monotonic(), done
         elapsed = time.monotonic() - start
-        if elapsed >= due and 0 < done < 1:
+        if elapsed >= due and start_done < done < 1:
             due = elapsed + max(SECONDS_BETWEEN_LINES, elapsed / 4)
-            log.info("%s: %.0f%%, about %.0f s left", task, 100 * done, elapsed / done - elapsed)
+            left = elapsed * (1 - done) / (done - start_done)
+            log.info("%s: %.0f%%, about %.0f s left", task, 100 * done, left)
 
     return report

@@ -102,17 +102,18 @@ def test_planted_topics_are_recovered(seed):
 
 
 @pytest.mark.parametrize("topics", [3, 5, 15, 17])
-def test_topics_part_even_where_their_number_divides_the_quanta(topics):
+def test_topics_part_even_where_their_number_divides_the_quanta(monkeypatch, topics):
     themes = {n: " ".join(f"w{n}x{word}" for word in range(8)) for n in range(topics)}
     corpus = topoi.Corpus.from_tokens(map(str.split, themed_texts(10 * topics, themes)))
-    for method in (topoi.CVB0(), topoi.CVB0(sweeps=30)):
-        assert len(set(topoi.fit(corpus, topics, method=method).doc_topic.argmax(axis=1))) == topics
+    assert len(set(topoi.fit(corpus, topics).doc_topic.argmax(axis=1))) == topics
+    monkeypatch.setattr(schedule, "SPARE_CELLS", 0)
+    assert topoi.fit(corpus, topics).doc_topic.max(axis=1).min() > 0.5
 
 
 def test_merging_joins_the_halves_of_a_theme_and_nothing_else():
     word_topic = np.float32([[9, 0, 0, 5], [0, 9, 0, 0], [0, 0, 9, 0], [9, 0, 0, 5]])
     passage_topic = np.float32([[18, 0, 0, 0], [0, 0, 0, 10], [0, 9, 0, 0], [0, 0, 9, 0]])
-    found = merging.merged(word_topic, passage_topic, 3)
+    found = merging.merged(word_topic, [next(merging.merges(word_topic, passage_topic))])
     assert found.tolist() == [[14, 0, 0], [0, 9, 0], [0, 0, 9], [14, 0, 0]]
 
 
@@ -126,7 +127,7 @@ def test_a_fit_that_begins_on_a_sample_recovers_them_too(monkeypatch):
     assert distances(truth, topoi.fit(corpus, 6).topic_word).max() < 0.1
 
 
-@pytest.mark.parametrize("topics", [6, 205])
+@pytest.mark.parametrize("topics", [12, 205])
 def test_waves_give_every_passage_a_mixture_and_the_same_topics(monkeypatch, topics):
     corpus, _ = planted(6, documents=1500, words=300)
     whole = topoi.fit(corpus, topics, method=topoi.CVB0(sweeps=24))

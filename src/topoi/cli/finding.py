@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from topoi.cli.options import _group, _option
-from topoi.cli.output import MOST_TABLE_ROWS, _cell, show
+from topoi.cli.options import option, option_group
+from topoi.cli.output import MOST_TABLE_ROWS, cell_text, show
 
 if TYPE_CHECKING:
     import polars as pl
 
     from topoi.model import TopicModel
 
-filter_options = _group(
+filter_options = option_group(
     "filters",
-    _option(
+    option(
         "--where",
         multiple=True,
         metavar="FILTER",
         help="COLUMN=VALUE, COLUMN~PART, COLUMN=LOW..HIGH, 'COLUMN!=VALUE' or 'COLUMN>=VALUE'. "
         "May be repeated.",
     ),
-    _option("--after", metavar="DATE", help="On or after this day, or this month or year's first."),
-    _option("--before", metavar="DATE", help="Before this day, or this month or year's first."),
+    option("--after", metavar="DATE", help="On or after this day, or this month or year's first."),
+    option("--before", metavar="DATE", help="Before this day, or this month or year's first."),
 )
 
 
@@ -79,9 +79,12 @@ def show_documents(
 
     console = Console()
     for row in table.iter_rows(named=True):
-        heading, excerpt = Text.assemble((_cell(row.pop("id")), "bold")), _cell(row.pop("excerpt"))
+        heading, excerpt = (
+            Text.assemble((cell_text(row.pop("id")), "bold")),
+            cell_text(row.pop("excerpt")),
+        )
         for name, value in row.items():
-            if cell := _cell(value):
-                heading.append(f"  {_cell(name)}: ", "dim").append(cell)
+            if cell := cell_text(value):
+                heading.append(f"  {cell_text(name)}: ", "dim").append(cell)
         console.print(heading)
         console.print(Padding(Text(excerpt), (0, 0, 1, 4), expand=False))

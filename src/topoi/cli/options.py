@@ -13,11 +13,11 @@ Command = Callable[..., Any]
 Options = dict[str, Any]
 
 
-def _group(name: str, *options: click.Option) -> Callable[[Command], Command]:
+def option_group(name: str, *options: click.Option) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gathered(**values: Any) -> Any:
-            own = {option.name: values.pop(str(option.name)) for option in options}
+            own = {each.name: values.pop(str(each.name)) for each in options}
             given = {key: value for key, value in own.items() if value not in (None, ())}
             return command(**values, **{name: given})
 
@@ -28,11 +28,11 @@ def _group(name: str, *options: click.Option) -> Callable[[Command], Command]:
     return decorate
 
 
-def _option(*names: str, **settings: Any) -> click.Option:
+def option(*names: str, **settings: Any) -> click.Option:
     return click.Option(names, **settings)
 
 
-def _switch(flag: str, name: str, value: bool, help: str) -> click.Option:
+def switch(flag: str, name: str, value: bool, help: str) -> click.Option:
     return click.Option([flag, name], is_flag=True, flag_value=value, default=None, help=help)
 
 
@@ -53,78 +53,76 @@ threads_option = click.option(
     "--threads", type=click.IntRange(min=1), help="Threads to use.  [default: all cores]"
 )
 
-reading_options = _group(
+reading_options = option_group(
     "reading",
-    _option("--text", metavar="COLUMN", help="The column of text.  [default: guessed]"),
-    _option("--id", metavar="COLUMN", help="The column of ids.  [default: guessed]"),
-    _option("--date", metavar="COLUMN", help="The column of dates.  [default: guessed]"),
-    _option(
+    option("--text", metavar="COLUMN", help="The column of text.  [default: guessed]"),
+    option("--id", metavar="COLUMN", help="The column of ids.  [default: guessed]"),
+    option("--date", metavar="COLUMN", help="The column of dates.  [default: guessed]"),
+    option(
         "--date-order",
         type=click.Choice(["day-first", "month-first", "year-first"], case_sensitive=False),
         help="How to read dates such as 01/02/2020.",
     ),
-    _option("--encoding", metavar="NAME", help="The files' encoding.  [default: detected]"),
-    _option("--input-format", metavar="NAME", help="The files' format, where names do not tell."),
-    _option("--table", metavar="NAME", help="The sheet or SQLite table to read."),
+    option("--encoding", metavar="NAME", help="The files' encoding.  [default: detected]"),
+    option("--input-format", metavar="NAME", help="The files' format, where names do not tell."),
+    option("--table", metavar="NAME", help="The sheet or SQLite table to read."),
 )
 
-preparing_options = _group(
+preparing_options = option_group(
     "preparing",
-    _option("--language", metavar="NAME", help="A name or code, or none.  [default: detected]"),
-    _option("--split", metavar="auto|none|WORDS", help="How to cut long documents into passages."),
-    _switch("--no-stem", "stem", False, "Keep the forms of a word apart."),
-    _switch("--no-phrases", "phrases", False, "Do not join frequent phrases into terms."),
-    _switch("--keep-boilerplate", "keep_boilerplate", True, "Model stamps, headers and quotes."),
-    _switch("--keep-duplicates", "keep_duplicates", True, "Count every copy of a document."),
-    _switch("--keep-common", "keep_common", True, "Keep stop words and other common words."),
-    _option("--stop-words", metavar="FILE", help="More words to leave out, one on each line."),
-    _option("--min-documents", type=int, metavar="N", help="Leave out words in fewer documents."),
+    option("--language", metavar="NAME", help="A name or code, or none.  [default: detected]"),
+    option("--split", metavar="auto|none|WORDS", help="How to cut long documents into passages."),
+    switch("--no-stem", "stem", False, "Keep the forms of a word apart."),
+    switch("--no-phrases", "phrases", False, "Do not join frequent phrases into terms."),
+    switch("--keep-boilerplate", "keep_boilerplate", True, "Model stamps, headers and quotes."),
+    switch("--keep-duplicates", "keep_duplicates", True, "Count every copy of a document."),
+    switch("--keep-common", "keep_common", True, "Keep stop words and other common words."),
+    option("--stop-words", metavar="FILE", help="More words to leave out, one on each line."),
+    option("--min-documents", type=int, metavar="N", help="Leave out words in fewer documents."),
 )
 
-method_options = _group(
+method_options = option_group(
     "method",
-    _option("--method", metavar="cvb0|gibbs|online|plsa|mixture", help="[default: cvb0]"),
-    _option("--sweeps", type=int, metavar="N", help="Exactly N.  [default: until converged]"),
-    _option("--alpha", type=float, help="The prior for each topic.  [default: adapts]"),
-    _option("--beta", type=float, help="The prior for each word.  [default: adapts]"),
-    _option("--background", type=float, help="plsa: the background's weight.  [default: 0.8]"),
-    _option("--restarts", type=int, metavar="N", help="plsa, mixture: keep the best of N runs."),
-    _option("--batch", type=int, metavar="N", help="online: the passages in a minibatch."),
-    _option("--shards", type=int, metavar="N", help="cvb0: the most workers that can take part."),
-    _option("--burn-in", type=int, metavar="N", help="gibbs: sweeps before averaging begins."),
+    option("--method", metavar="cvb0|gibbs|online|plsa|mixture", help="[default: cvb0]"),
+    option("--sweeps", type=int, metavar="N", help="Exactly N.  [default: until converged]"),
+    option("--alpha", type=float, help="The prior for each topic.  [default: adapts]"),
+    option("--beta", type=float, help="The prior for each word.  [default: adapts]"),
+    option("--background", type=float, help="plsa: the background's weight.  [default: 0.8]"),
+    option("--restarts", type=int, metavar="N", help="plsa, mixture: keep the best of N runs."),
+    option("--batch", type=int, metavar="N", help="online: the passages in a minibatch."),
+    option("--shards", type=int, metavar="N", help="cvb0: the most workers that can take part."),
+    option("--burn-in", type=int, metavar="N", help="gibbs: sweeps before averaging begins."),
 )
 
-plan_options = _group(
+plan_options = option_group(
     "plan",
-    _option(
+    option(
         "-k",
         "--topics",
         type=click.IntRange(min=1),
         metavar="N",
         help="The number of topics.  [default: chosen]",
     ),
-    _option(
+    option(
         "--seed-words",
         multiple=True,
         metavar="TEXT",
         help='Start a named topic, as in "libya: benghazi, tripoli". Repeatable.',
     ),
-    _option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
-    _option(
-        "--checkpoint", metavar="FOLDER|none", help="Save progress here.  [default: beside -o]"
-    ),
-    _switch("--resume", "resume", True, "Go on from the checkpoint of an interrupted fit."),
+    option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+    option("--checkpoint", metavar="FOLDER|none", help="Save progress here.  [default: beside -o]"),
+    switch("--resume", "resume", True, "Go on from the checkpoint of an interrupted fit."),
 )
 
-running_options = _group(
+running_options = option_group(
     "running",
-    _option(
+    option(
         "--seed",
         type=click.IntRange(min=0),
         help="The same seed gives the same result.  [default: 0]",
     ),
-    _option("--threads", type=click.IntRange(min=1), help="Threads to use.  [default: all cores]"),
-    _option("--memory", metavar="SIZE", help="Such as 2GB.  [default: 70% of the machine's]"),
+    option("--threads", type=click.IntRange(min=1), help="Threads to use.  [default: all cores]"),
+    option("--memory", metavar="SIZE", help="Such as 2GB.  [default: 70% of the machine's]"),
 )
 
 

@@ -75,9 +75,9 @@ def _show_table(blocks: "Iterable[pl.DataFrame]") -> None:
         if not table.columns:
             for name, dtype in block.schema.items():
                 justify: Any = "right" if dtype.is_numeric() else "left"
-                table.add_column(Text(_cell(name)), justify=justify, overflow="fold")
+                table.add_column(Text(cell_text(name)), justify=justify, overflow="fold")
         for row in block.head(max(0, MOST_TABLE_ROWS - total)).iter_rows():
-            table.add_row(*(Text(_cell(value)) for value in row))
+            table.add_row(*(Text(cell_text(value)) for value in row))
         total += block.height
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     with console.capture() as captured:
@@ -89,7 +89,7 @@ def _show_table(blocks: "Iterable[pl.DataFrame]") -> None:
         )
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     match value:
         case None:
             return ""
@@ -101,6 +101,6 @@ def _cell(value: Any) -> str:
             main = sorted(enumerate(value), key=lambda pair: -pair[1])[:3]
             return " ".join(f"{topic}:{share:.0%}" for topic, share in main if share >= 0.005)
         case list():
-            return ", ".join(map(_cell, value))
+            return ", ".join(map(cell_text, value))
         case _:
             return visible(" ".join(str(value).split()))

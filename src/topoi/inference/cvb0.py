@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -164,8 +165,11 @@ class CVB0Trainer(Trainer):
         """Drop the spare topics. The merged table guides new responsibilities, then goes."""
         sample = min(covered * len(self.waves[0].passages), MERGE_SAMPLE) / self.layout.shards
         passage_topic = np.concatenate(runner.each(_first_rows, math.ceil(sample)))
-        in_tokens = (part[:, : self.topics] / QUANTA for part in (self.table, passage_topic))
-        guide = pad(np.rint(merging.merged(*in_tokens, self.job.topics) * QUANTA))
+        steps = merging.merges(
+            *(part[:, : self.topics] / QUANTA for part in (self.table, passage_topic))
+        )
+        spares = islice(steps, self.topics - self.job.topics)
+        guide = pad(merging.merged(self.table[:, : self.topics], spares))
         del self.shared["table 0"]
         self.shared["table 1"] += guide
         self._enter(1)

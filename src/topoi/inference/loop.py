@@ -101,7 +101,7 @@ def _cost(wave: Wave, sweeps: int) -> float:
 def _reason_to_stop(wave: Wave, trace: list[float]) -> str | None:
     if len(trace) >= wave.most:
         if wave.least == wave.most:
-            return "ran the sweeps that were set"
+            return "ran a fixed number of sweeps"
         return f"reached the limit of {wave.most} sweeps before converging"
     if len(trace) >= max(wave.least, WINDOW + 1):
         gain = (trace[-1] - trace[-1 - WINDOW]) / WINDOW

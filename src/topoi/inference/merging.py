@@ -5,6 +5,7 @@ topics every theme gets its own, and the ones that were not needed are easy to f
 """
 
 import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -15,28 +16,39 @@ NEGLIGIBLE_TOKENS = 0.05
 PASSAGE_WEIGHT = 0.75  # at 1, distinct themes that share long passages are joined too readily
 
 
-def merged(word_topic: Array, passage_topic: Array, topics: int) -> Array:
-    """Words x `topics`, made by joining the pair of topics that costs least, again and again.
+Merge = tuple[int, int]  # the topic kept, and the topic merged into it
+
+
+def merged(word_topic: Array, steps: Iterable[Merge]) -> Array:
+    """Words x topics: the counts after some of the merges."""
+    counts, steps = word_topic.T.copy(), list(steps)
+    for kept, gone in steps:
+        counts[kept] += counts[gone]
+    return np.delete(counts, [gone for _, gone in steps], axis=0).T
+
+
+def merges(word_topic: Array, passage_topic: Array) -> Iterator[Merge]:
+    """Join the pair of topics that costs least, again and again, until one topic is left.
 
     Joining a and b loses the likelihood that came from telling their words apart, and wins back
     what it cost passages to choose between them. Counts are in tokens, and `passage_topic` may be
     a sample.
     """
     sizes = word_topic.sum(axis=0, dtype=np.float64)
-    counts = np.concatenate([word_topic, passage_topic]).T.copy()
+    counts = np.concatenate([word_topic, passage_topic], dtype=np.float32).T.copy()
     weights = np.ones(counts.shape[1])
     weights[len(word_topic) :] = PASSAGE_WEIGHT * sizes.sum() / passage_topic.sum(dtype=np.float64)
     losses = np.full((len(sizes), len(sizes)), np.inf)
     alive = np.ones(len(sizes), bool)
     for topic in range(1, len(sizes)):
         _price(counts, weights, sizes, topic, np.arange(topic), losses)
-    for _ in range(len(sizes) - topics):
+    for _ in range(len(sizes) - 1):
         kept, gone = divmod(int(losses.argmin()), len(sizes))
+        yield kept, gone
         counts[kept] += counts[gone]
         sizes[kept] += sizes[gone]
         alive[gone], losses[gone], losses[:, gone] = False, np.inf, np.inf
         _price(counts, weights, sizes, kept, np.setdiff1d(np.flatnonzero(alive), kept), losses)
-    return counts[alive, : len(word_topic)].T
 
 
 @kernel
