@@ -55,8 +55,14 @@ def trend() -> Spec:
     """start (a date), bin (its name), share, low, high, documents. A null share is a gap."""
     axis = {"grid": False, "tickCount": 6}
     x = {"field": "start", "type": "temporal", "scale": {"type": "utc"}, "axis": axis}
-    band = {"y": _share("low"), "y2": {"field": "high"}}
+    band = {"y": {**_share("low"), "scale": {"nice": False}}, "y2": {"field": "top"}}
+    # A period of two documents has an interval up to 100%, which would flatten the line.
+    top = "isValid(datum.high) ? min(datum.high, 1.5 * datum.peak) : null"
     return {
+        "transform": [
+            {"joinaggregate": [{"op": "max", "field": "share", "as": "peak"}]},
+            {"calculate": top, "as": "top"},
+        ],
         "height": 190,
         "encoding": {"x": {**x, "title": None}},
         "layer": [

@@ -30,7 +30,7 @@ def figure(subject: Any, name: str, **options: Any) -> Any:
     """
     import altair
 
-    return altair.Chart.from_dict(_spec(subject, name, options), validate=False)
+    return altair.Chart.from_dict(_spec(subject, name, options))
 
 
 def save_figure(subject: Any, name: str, path: PathLike, **options: Any) -> None:

@@ -69,7 +69,7 @@ def _marks(model: TopicModel, rows: Array) -> pl.DataFrame:
 
 
 def _word_topics(model: TopicModel, tokens: pl.DataFrame) -> Array:
-    """Each token's likeliest topic among its passage's main ones; -1 if the background's likelier."""
+    """Each token's likeliest topic among its passage's main ones, or -1 for the background."""
     corpus = model.corpus
     row, start, word = (tokens[name].to_numpy() for name in ("row", "start", "word"))
     keys = (corpus.passages.document.astype(np.int64) << 32) + corpus.passages.start

@@ -15,14 +15,18 @@ from topoi.analysis.neighbourhoods import neighbours
 from topoi.analysis.rows import best_first
 from topoi.analysis.topics import top_words, topics
 from topoi.arrays import Array
+from topoi.corpus.blocks import read_block
+from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.reporting import charts, inclusion, layout, rows
 from topoi.reporting.packing import chunk_edges
 from topoi.reporting.passages import best_passages
 from topoi.spreadsheet import FORMULA_START
+from topoi.texts import Texts
 
-MOST_ASSOCIATED_BYTES = 16_000_000  # more text than this is sampled
+MOST_ASSOCIATED_BYTES = 16_000_000  # of more text than this, a sample is read
+_SAMPLE_BYTES = 8_000_000
 _PARTNERED_WORDS = 1500
 _WORDS, _PAIRS, _PARTNERS, _NEIGHBOURS, _GROUPS, _HEAT_DOCUMENTS = 20, 50, 15, 5, 50, 30
 _CHARTS = (charts.trend, charts.groups, charts.heat, charts.convergence, charts.choice)
@@ -42,13 +46,15 @@ class Panels:
         self.edges = chunk_edges(model, self.rows) if self.text else [0]
         self._quality = evaluate(model, runs=0)
         if self.text:
-            self.text_notice = "This page contains the documents' text. Share it as you would them."
+            self.text_notice = (
+                "This page contains the documents' text. Take care whom you send it to."
+            )
         elif text:
             self.text_notice = "The model holds no text of documents, so neither does this page."
         else:
             self.text_notice = (
                 "This page was made without the documents' text. It does hold their ids, "
-                f"{''.join(f'{name}, ' for name in self.columns)}and single words and phrases."
+                f"{''.join(f'{name}, ' for name in self.columns)}and single words and short phrases."
             )
 
     def summary(self, title: str, model_name: str) -> dict[str, Any]:
@@ -186,11 +192,8 @@ class Panels:
         self._require_documents()
         corpus, distinct = self.corpus, np.flatnonzero(self.corpus.distinct)
         size = max(np.diff(corpus.texts.offsets)[distinct].sum(), 4 * corpus.lengths.sum())
-        sample = _spread(distinct, min(1, MOST_ASSOCIATED_BYTES / max(size, 1)))
-        # Duplicates are not read, so the documents outside the sample are given as duplicates.
-        standing = np.full(len(corpus), sample[0], np.int32)
-        standing[sample] = sample
-        found = segments(replace(corpus, representative=standing))
+        sample = _spread(distinct, _SAMPLE_BYTES / size if size > MOST_ASSOCIATED_BYTES else 1)
+        found = segments(_only(corpus, sample))
         tops = top_words(self.model, 100).T.ravel().tolist()
         words = dict.fromkeys(part for word in tops for part in corpus.words[word].split())
         columns = "word_b", pl.col("mi").round(7), pl.col("direction") != "avoid", "together"
@@ -207,6 +210,17 @@ class Panels:
     def _require_documents(self) -> None:
         if not len(self.corpus):
             raise TopoiError("This model holds no documents: it was made for sharing, or imported.")
+
+
+def _only(corpus: Corpus, rows: Array) -> Corpus:
+    """As much of a corpus of just `rows` as `segments` reads."""
+    if corpus.recipe.given:  # its counts are read, but for those of duplicates
+        standing = np.full(len(corpus), rows[0], np.int32)
+        standing[rows] = rows
+        return replace(corpus, representative=standing)
+    texts = Texts.from_batches([read_block(corpus.texts, rows)])
+    own = np.arange(len(rows), dtype=np.int32)
+    return replace(corpus, table=corpus.table[rows], texts=texts, representative=own)
 
 
 def _spread(rows: Array, part: float) -> Array:

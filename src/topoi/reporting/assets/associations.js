@@ -71,13 +71,18 @@ export async function associationsView({ word }) {
   const both = (one, other) => [wordLink(one), " + ", wordLink(other)];
   const panels = await Promise.all([
     panel("Partners of a word", () => partnersPanel(word)),
-    panel("Strongest pairs", async () => pairTable((await part("associations")).pairs, "Words", both)),
+    panel("Strongest pairs", async () =>
+      pairTable((await part("associations")).pairs, "Words", both),
+    ),
   ]);
   const { sampled } = await part("associations").catch(() => ({}));
   return [
     h("h1", "Word associations"),
     h("p.lead", "Words that turn up together far more often than chance would have it."),
-    hint("Strength is mutual information: how much seeing one word tells you about the other, in the same sentence.", sampled && ` Counted in an even sample of ${number(sampled)} documents.`),
+    hint(
+      "Strength is mutual information: how much seeing one word tells you about the other, in the same sentence.",
+      sampled && ` Counted in an even sample of ${number(sampled)} documents.`,
+    ),
     h("div.halves", panels),
   ];
 }

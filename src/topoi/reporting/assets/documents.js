@@ -5,7 +5,7 @@ import { loadDocuments, mixtureOf, readingOf, summary, titleOf } from "./data.js
 import { counted, h, hint, joined, menu, number, percent } from "./dom.js";
 import { downloadDocuments } from "./downloads.js";
 import { filterForm, LEAST_SHARE, matching } from "./filters.js";
-import { breakNear, densest, marked } from "./marking.js";
+import { breakNear, densest, marked, outsideBoilerplate } from "./marking.js";
 import { hitsIn, parseQuery } from "./search.js";
 import { leftOutNotice, topicLink, verdictButtons } from "./widgets.js";
 
@@ -17,7 +17,8 @@ async function excerptOf(documents, place, query, topics) {
   const reading = await readingOf(documents, place);
   const { text, marks } = reading;
   const hits = hitsIn(text, parseQuery(query));
-  const own = hits.length ? hits : marks.filter(({ topic }) => topics.includes(topic));
+  const ofTopics = marks.filter(({ topic }) => topics.includes(topic));
+  const own = [outsideBoilerplate(hits, marks), hits].find((each) => each.length) ?? ofTopics;
   const opening = marks.find(({ topic }) => topic >= 0)?.start ?? 0;
   const at = own.length ? densest(own, EXCERPT_SIZE - 80) : opening;
   const boilerplate = marks.findLast(({ topic, end }) => topic < 0 && end <= at);
@@ -60,7 +61,7 @@ async function resultItem(documents, place, { q, topic }, ranked) {
 
 async function results(view, parameters) {
   const documents = await loadDocuments();
-  const { places, duplicates, undated, ranked } = await matching(
+  const { places, withCopies, duplicates, undated, ranked } = await matching(
     documents,
     parameters,
     view === "list",
@@ -73,12 +74,12 @@ async function results(view, parameters) {
   );
   const link = (change, text) =>
     h("a", { href: address(view, { ...parameters, ...change }) }, text);
-  const onclick = () => downloadDocuments(documents, places);
+  const onclick = () => downloadDocuments(documents, withCopies);
   const { copies, topic } = parameters;
   return [
     filterForm(view, documents, parameters),
     hint(
-      'Finds whole words, all of them. Also: "exact phrase", libya OR tripoli, liby*, -unwanted.',
+      'Finds whole words, all of them. Also: "exact phrase", tax OR duty, negotiat*, -unwanted.',
     ),
     h(
       "div.heading.tally",
@@ -154,7 +155,10 @@ function cutDescription() {
       ),
       rows(kept),
     ],
-    discarded.length > 0 && [h("p", "Leaving out documents in which these topics add up to half or more"), rows(discarded)],
+    discarded.length > 0 && [
+      h("p", "Leaving out documents in which these topics add up to half or more"),
+      rows(discarded),
+    ],
   );
 }
 

@@ -1,19 +1,35 @@
 // Which documents a list shows, and the controls that say so.
 import { go } from "./address.js";
 import { choices, topicsTo } from "./choices.js";
-import { allTexts, shareOf, summary } from "./data.js";
+import { allTexts, readingOf, shareOf, summary } from "./data.js";
 import { field, h, menu, number } from "./dom.js";
-import { parseQuery, queryScores } from "./search.js";
+import { outsideBoilerplate } from "./marking.js";
+import { hitsIn, parseQuery, queryScores } from "./search.js";
 import { numbered } from "./widgets.js";
 
 const MOST_MENU_ITEMS = 300;
+const MOST_RERANKED = 500;
 export const LEAST_SHARE = 0.05; // of a document, for it to be listed under a topic
 
 let lastSearch = {};
 
+/** A word in a stamp or a header is still a match, but counts for little among the best. */
+async function demoteBoilerplate(documents, scores, clauses) {
+  const found = [...scores.keys()].filter((place) => scores[place] > 0);
+  found.sort((one, other) => scores[other] - scores[one]);
+  const demote = async (place) => {
+    const { text, marks } = await readingOf(documents, place);
+    const hits = hitsIn(text, clauses);
+    if (hits.length)
+      scores[place] *= 0.1 + (0.9 * outsideBoilerplate(hits, marks).length) / hits.length;
+  };
+  await Promise.all(found.slice(0, MOST_RERANKED).map(demote));
+}
+
 async function searched(documents, query) {
   if (lastSearch.query !== query) {
     const scores = queryScores(documents, await allTexts(documents), parseQuery(query));
+    if (summary.hasText) await demoteBoilerplate(documents, scores, parseQuery(query));
     lastSearch = { query, scores };
   }
   return lastSearch.scores;
@@ -67,7 +83,6 @@ export async function matching(documents, parameters, cut) {
   const passing = new Set(places.map((place) => ids[place]));
   const isCopy = (place) => passing.has(originals[place]);
   const duplicates = places.filter(isCopy).length;
-  if (!copies) places = places.filter((place) => !isCopy(place));
 
   const ranked = topics.length || !cut ? topics : topicsTo("keep");
   const keys = new Float64Array(ids.length);
@@ -80,7 +95,8 @@ export async function matching(documents, parameters, cut) {
     else keys[place] = (shareOf(documents, place, ranked) * lengths[place]) / (lengths[place] + 20);
   }
   places.sort((one, other) => keys[other] - keys[one]);
-  return { places, duplicates, undated, ranked };
+  const listed = copies ? places : places.filter((place) => !isCopy(place));
+  return { places: listed, withCopies: places, duplicates, undated, ranked };
 }
 
 function valueControl(column, value, onchange) {

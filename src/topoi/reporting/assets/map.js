@@ -3,10 +3,10 @@ import { address } from "./address.js";
 import { nameOf } from "./choices.js";
 import { summary } from "./data.js";
 import { h, percent, svg } from "./dom.js";
-import { colourOf, numbered } from "./widgets.js";
+import { colourOf, numbered, whenSized } from "./widgets.js";
 
 const LINE_HEIGHT = 13;
-const LINE_WIDTH = 92;
+const LINE_WIDTH = 98;
 const LABELLED_AREA = 0.56; // of the map; past it, the smaller topics go unlabelled
 
 function wrapped(name, widthOf) {
@@ -22,7 +22,7 @@ function wrapped(name, widthOf) {
 /** Move `box` along a spiral to the nearest free place, and say whether there was one. */
 function settle(box, placed, width, height) {
   const { x, y } = box;
-  for (let step = 0; step < 2500; step++) {
+  for (let step = 0; step < 4000; step++) {
     box.x = x + 5 * Math.sqrt(step) * Math.cos(2.4 * step);
     box.y = y + 5 * Math.sqrt(step) * Math.sin(2.4 * step);
     const clear = (other) =>
@@ -53,13 +53,12 @@ function arranged(width, height) {
       rx: Math.max(radius + 1, ...lines.map((line) => widthOf(line) / 2 + 4)),
       ry: radius + 1 + (lines.length && 2 + (lines.length * LINE_HEIGHT) / 2),
     });
-    let box = boxOf(wrapped(nameOf(topic), widthOf));
-    room -= 4 * box.rx * box.ry;
-    if (room < 0 || !settle(box, placed, width, height)) {
-      box = boxOf([]);
-      settle(box, placed, width, height);
-    }
-    placed.push(box);
+    const lines = wrapped(nameOf(topic), widthOf);
+    const [full, bare] = [boxOf(lines), boxOf([])];
+    room -= 4 * full.rx * full.ry;
+    const shorter = lines.length > 1 ? [boxOf([`${lines[0].replace(/ &$/, "")}…`])] : [];
+    const tries = room < 0 ? [bare] : [full, ...shorter, bare];
+    placed.push(tries.find((box) => settle(box, placed, width, height)) ?? bare);
   }
   return placed;
 }
@@ -81,17 +80,9 @@ function drawn({ topic, radius, lines, x, y, ry }) {
 
 export function topicMap() {
   const box = h("div.map");
-  let drawnWidth = 0;
-  const observer = new ResizeObserver(() => {
-    const width = box.clientWidth;
-    if (!box.isConnected) observer.disconnect();
-    if (!width || width === drawnWidth) return;
-    drawnWidth = width;
-    const wanted = (summary.topics.length * 10_500) / width;
-    const height = Math.max(240, Math.min(wanted, width < 400 ? 860 : 640));
-    const map = svg("svg", { width, height }, arranged(width, height).map(drawn));
-    requestAnimationFrame(() => box.replaceChildren(map));
+  return whenSized(box, (width) => {
+    const wanted = (summary.topics.length * 13_000) / width;
+    const height = Math.max(240, Math.min(wanted, width < 400 ? 1000 : 700));
+    box.replaceChildren(svg("svg", { width, height }, arranged(width, height).map(drawn)));
   });
-  observer.observe(box);
-  return box;
 }

@@ -12,12 +12,22 @@ export function marked({ text, marks }, start, end, hits, wrap) {
   return cuts.slice(0, -1).map((at, place) => {
     while (ownMarks[mark]?.end <= at) mark++;
     while (ownHits[hit]?.end <= at) hit++;
-    const piece = text.slice(at, cuts[place + 1]);
+    const piece = text.slice(at, cuts[place + 1]).replaceAll("\f", "\n");
     if (ownHits[hit]?.start <= at) return h("mark", piece);
     if (!(ownMarks[mark]?.start <= at)) return piece;
     const { topic } = ownMarks[mark];
     if (topic >= 0) return wrap(topic, piece);
     return h("span.boilerplate", { title: "Boilerplate: left out of the topics" }, piece);
+  });
+}
+
+/** The hits that do not begin in boilerplate. */
+export function outsideBoilerplate(hits, marks) {
+  const hidden = marks.filter(({ topic }) => topic < 0);
+  let next = 0;
+  return hits.filter(({ start }) => {
+    while (hidden[next]?.end <= start) next++;
+    return !(hidden[next]?.start <= start);
   });
 }
 

@@ -27,22 +27,26 @@ function lead() {
   );
 }
 
-/** A topic's share in each period, as columns, on its own scale. A gap stays a gap. */
-function sparkline(timeline, topic) {
-  const shares = timeline.share[topic];
-  const most = Math.max(...shares, 1e-9);
-  const step = 100 / shares.length;
-  const columns = shares.map((share, bin) => {
-    if (share === null) return "";
-    const height = Math.max(0.7, (26 * share) / most);
-    return `M${bin * step},26v${-height}h${0.85 * step}v${height}z`;
-  });
-  const label = `Highest in ${timeline.bins[shares.indexOf(most)]}, at ${percent(most)}`;
+/** A topic's share in each period, on its own scale. Periods with few documents are faint. */
+function sparkline({ share, documents, bins }, topic) {
+  const enough = Math.min(10, Math.max(...documents) / 10);
+  const thin = share[topic].map((each, bin) => (documents[bin] < enough ? each : null));
+  const full = share[topic].map((each, bin) => (documents[bin] < enough ? null : each));
+  const most = Math.max(...full, 1e-9);
+  const step = 100 / bins.length;
+  const columns = (shares, opacity) => {
+    const outlines = shares.map((each, bin) => {
+      const height = Math.max(0.7, 26 * Math.min(1, each / most));
+      return each === null ? "" : `M${bin * step},26v${-height}h${0.85 * step}v${height}z`;
+    });
+    return svg("path", { d: outlines.join(""), fill: colourOf(topic), opacity });
+  };
   return svg(
     "svg",
     { class: "spark", viewBox: "0 0 100 26", preserveAspectRatio: "none", role: "img" },
-    svg("title", {}, label),
-    svg("path", { d: columns.join(""), fill: colourOf(topic) }),
+    svg("title", {}, `Highest in ${bins[Math.max(0, full.indexOf(most))]}, at ${percent(most)}`),
+    columns(full, 1),
+    columns(thin, 0.25),
   );
 }
 
@@ -89,9 +93,7 @@ function topicList(timeline) {
     ),
     hint(
       "Each is a set of words that tend to occur together, with its share of all the text",
-      timeline
-        ? ` and its rise and fall from ${timeline.bins[0]} to ${timeline.bins.at(-1)}.`
-        : ".",
+      timeline ? ` and its rise and fall${summary.period}.` : ".",
     ),
     grouped && arrangement === "theme" ? themes() : rows([...summary.topics.keys()]),
   );

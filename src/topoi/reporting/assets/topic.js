@@ -87,7 +87,12 @@ async function passagesPanel(topic) {
       "li.result",
       h("h3", included ? h("a", { href }, title) : title),
       h("p.meta", date && `${date} · `, `${percent(share)} of this passage`),
-      h("blockquote", { dir: "auto" }, text),
+      h(
+        "blockquote",
+        { dir: "auto" },
+        text.replaceAll("\f", " "),
+        !/[.!?。]["”]?$/.test(text) && " …",
+      ),
     );
   });
   return h("ol.passages", items);
@@ -108,7 +113,7 @@ async function trendPanel(topic) {
   return [
     hint(
       "The topic's average share of a document. The band is the 95% interval: wide where " +
-        "documents are few or differ.",
+        "documents are few, and then it may run off the top.",
       undated > 0 && ` ${counted(undated, "document")} with no usable date could not be placed.`,
     ),
     chart("trend", rows, "The topic's share over time"),

@@ -63,23 +63,32 @@ export function leftOutNotice() {
   );
 }
 
-/** One of the chart definitions that Python wrote, drawn once its box has a width. */
-export function chart(name, rows, description) {
-  const box = h("div.chart", { role: "img", "aria-label": description });
-  let drawn = { width: 0 };
-  const observer = new ResizeObserver(async () => {
+/** Call `draw(width)` once the box is in the page, and again whenever its width changes. */
+export function whenSized(box, draw) {
+  let drawnWidth = 0;
+  const observer = new ResizeObserver(() => {
     const width = box.clientWidth;
-    if (width === drawn.width) return;
-    drawn.result?.then((result) => result.finalize());
-    if (!box.isConnected) return observer.disconnect();
-    const spec = { ...structuredClone(summary.charts[name]), datasets: { rows }, width };
-    spec.autosize = { type: "fit-x", contains: "padding" };
-    spec.config.axisY = { ...spec.config.axisY, labelLimit: Math.min(220, 0.4 * width) };
-    // `ast` has Vega interpret its expressions, as the page's policy forbids evaluating code.
-    const options = { actions: false, ast: true, renderer: "svg", defaultStyle: false };
-    const result = new Promise(requestAnimationFrame).then(() => vegaEmbed(box, spec, options));
-    drawn = { width, result };
+    if (drawnWidth && !box.isConnected) observer.disconnect();
+    if (!width || width === drawnWidth) return;
+    drawnWidth = width;
+    requestAnimationFrame(() => draw(width));
   });
   observer.observe(box);
   return box;
+}
+
+/** One of the chart definitions that Python wrote. */
+export function chart(name, rows, description) {
+  const box = h("div.chart", { role: "img", "aria-label": description });
+  return whenSized(box, async (width) => {
+    const spec = { ...structuredClone(summary.charts[name]), datasets: { rows }, width };
+    if (spec.height.step) {
+      spec.height = spec.height.step * new Set(rows.map((row) => row[spec.encoding.y.field])).size;
+    }
+    spec.autosize = { type: "fit-x", contains: "padding" };
+    spec.config.axisY = { labelLimit: Math.min(240, 0.4 * width) };
+    // `ast` has Vega interpret its expressions, as the page's policy forbids evaluating code.
+    const options = { ast: true, renderer: "svg", actions: false, defaultStyle: false };
+    await vegaEmbed(box, spec, options);
+  });
 }
