@@ -40,11 +40,11 @@ def whole(spec: Spec) -> Spec:
     return {**spec, "data": {"name": "rows"}, "config": _CONFIG}
 
 
-def grid(spec: Spec, field: str, columns: int = 4) -> Spec:
-    """One small copy of a chart for each value of `field`, in the order of the rows."""
-    header = {"labelLimit": 215}
+def grid(spec: Spec, field: str, columns: int = 4, order: str = "topic") -> Spec:
+    """One small copy of a chart for each value of `field`, sorted by the column `order`."""
+    header, sort = {"labelLimit": 215}, {"field": order, "op": "min"}
     return {
-        "facet": {"field": field, "sort": None, "title": None, "header": header},
+        "facet": {"field": field, "sort": sort, "title": None, "header": header},
         "columns": columns,
         "spec": {**spec, "width": 215, "height": 110},
         "resolve": {"scale": {"y": "independent"}, "axis": {"x": "independent"}},
@@ -60,7 +60,7 @@ def trend() -> Spec:
     top = "isValid(datum.high) ? min(datum.high, 1.5 * datum.peak) : null"
     return {
         "transform": [
-            {"joinaggregate": [{"op": "max", "field": "share", "as": "peak"}]},
+            {"joinaggregate": [{"op": "max", "field": "share", "as": "peak"}], "groupby": []},
             {"calculate": top, "as": "top"},
         ],
         "height": 190,
@@ -112,11 +112,12 @@ def heat() -> Spec:
 def histogram() -> Spec:
     """low and high (a range of shares), documents."""
     # Most documents hold little of a topic, and on a plain scale they would hide the rest.
+    shares = {"scale": {"domain": [0, 1]}, "axis": {"format": "%", "values": [0, 0.5, 1]}}
     counts = {"scale": {"type": "symlog"}, "axis": {"values": [10**n for n in range(8)]}}
     return {
         "mark": "bar",
         "encoding": {
-            "x": {**_share("low"), "bin": "binned", "scale": {"domain": [0, 1]}},
+            "x": {**_number("low", None), "bin": "binned", **shares},
             "x2": {"field": "high"},
             "y": {**_number("documents", None), **counts},
         },

@@ -125,7 +125,11 @@ def _trends(model: TopicModel, topics: Any = None, by: str | None = None, **more
     table = _of_topics(model, rows.interval_rows(model, by, **more), topics)
     title = "Each topic's share {}, with 95% intervals"
     if "start" in table.columns:
-        return title.format("over time"), charts.grid(charts.trend(), "name"), table
+        return (
+            title.format("over time") + " (wide ones run off the top)",
+            charts.grid(charts.trend(), "name"),
+            table,
+        )
     sizes = table.unique("bin", maintain_order=True).sort("documents", descending=True)["bin"]
     title = title.format(f"by {by}") + f" ({_MOST_GROUPS} largest)" * (len(sizes) > _MOST_GROUPS)
     table = table.filter(pl.col("bin").is_in(sizes.head(_MOST_GROUPS).to_list()))
@@ -156,8 +160,9 @@ def _choose(subject: Any, **options: Any) -> Drawing:
         from topoi.analysis.choosing import choose
 
         subject = choose(subject.corpus if isinstance(subject, TopicModel) else subject, **options)
+    table = rows.choice_rows(subject).with_row_index()
     title = "How many topics: the ring marks the recommendation"
-    return title, charts.grid(charts.choice(), "measure", 2), rows.choice_rows(subject)
+    return title, charts.grid(charts.choice(), "measure", 2, "index"), table
 
 
 FIGURES: dict[str, Callable[..., Drawing]] = {

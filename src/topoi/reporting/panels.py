@@ -54,7 +54,7 @@ class Panels:
         else:
             self.text_notice = (
                 "This page was made without the documents' text. It does hold their ids, "
-                f"{''.join(f'{name}, ' for name in self.columns)}and single words and short phrases."
+                f"{''.join(f'{name}, ' for name in self.columns)}and some words and phrases."
             )
 
     def summary(self, title: str, model_name: str) -> dict[str, Any]:

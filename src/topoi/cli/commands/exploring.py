@@ -57,6 +57,7 @@ def demo(**options: Any) -> None:
     """Explore the State of the Union addresses."""
     from topoi.exploring import DEMO_TITLE, demo_documents
 
+    options["plan"]["checkpoint"] = "none"  # there are no files to resume from
     _explore(demo_documents(), DEMO_TITLE, **options)
 
 

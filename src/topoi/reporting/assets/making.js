@@ -43,7 +43,7 @@ export async function makingView() {
     panel("Convergence", () => {
       if (!trace.length) throw new Error("The model came with no record of its fit.");
       return [
-        hint(`The fit improves with each sweep through the documents. ${stopped}`),
+        hint(`The fit after each sweep through the documents; higher is better. ${stopped}`),
         chart("convergence", trace, "The fit after each sweep"),
       ];
     }),

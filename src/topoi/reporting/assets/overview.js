@@ -107,7 +107,11 @@ async function heatMap() {
       const rows = cells.map((cell) => ({ ...cell, name: numbered(cell.topic) }));
       return h(
         "div.scrolls",
-        h("div.wide", chart("heat", rows, "Each topic's share of each document")),
+        h(
+          "div",
+          { style: `min-width:${460 + 22 * summary.counts.documents}px` },
+          chart("heat", rows, "Each topic's share of each document"),
+        ),
       );
     })
   );
