@@ -30,7 +30,7 @@ def client():
 @pytest.mark.parametrize(
     ("method", "topics"),
     [
-        (topoi.CVB0(sweeps=5, shards=4), 5),
+        (topoi.CVB0(sweeps=17, shards=4), 5),
         (topoi.CVB0(sweeps=3, shards=2), 210),
         (topoi.Gibbs(sweeps=3), 5),
         (topoi.Online(sweeps=1), 5),

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any, NoReturn
 
 import numpy as np
@@ -99,6 +100,9 @@ class Cluster(Runner):
         self._workers: list[str] = []
         self._tasks: list[int] = []
         self._size = 0
+        self._lent: Array | None = None
+        # Each has a part of the lent table, and the results of the stages that it has been through.
+        self._carriers: list[Any] = []
 
     def load(self, counts: Counts, passages: Array, layout: Layout) -> None:
         self.close()
@@ -124,36 +128,40 @@ class Cluster(Runner):
         tasks = [self._task(group, _call, places, self._send(group, call)) for group in groups]
         return [result for results in self._gather(tasks) for result in results]
 
-    def rotate(self, work: Work, table: Array, *arguments: Any) -> Array:
+    def rotate(self, work: Work, table: Array, *arguments: Any, lend: bool = False) -> Array:
         groups, call = range(len(self._groups)), _Call(work, *arguments)
-        parts = np.split(table, len(groups))
-        # Each holds a part of the table, and the results of the stages that it has been through.
-        carriers = [self._send(group, (parts[group], [])) for group in groups]
+        if self._lent is not table:
+            self.reclaim()
+            parts = np.split(table, len(groups))
+            self._lent, self._carriers = table, [self._send(g, (parts[g], [])) for g in groups]
         tasks: list[Any] = []
         for stage in groups:
-            before = tasks
             tasks = [
-                self._task(g, _turns, stage, carriers[g ^ stage], call, *before[g : g + 1])
+                self._task(g, _turns, stage, self._carriers[g ^ stage], call, *tasks[g : g + 1])
                 for g in groups
             ]
-            carriers = [tasks[part ^ stage] for part in groups]
-        finished = self._gather(carriers)
-        for part, (rows, _) in zip(parts, finished, strict=True):
-            part[:] = rows
-        return sum_of_turns([[finished[g ^ stage][1][stage] for g in groups] for stage in groups])
+            self._carriers = [tasks[part ^ stage] for part in groups]
+        by_group = self._gather([self._submit(g, itemgetter(1), tasks[g]) for g in groups])
+        if not lend:
+            self.reclaim()
+        by_part = [by_group[part ^ groups[-1]] for part in groups]
+        return sum_of_turns([[by_part[g ^ stage][stage] for g in groups] for stage in groups])
+
+    def reclaim(self) -> None:
+        if self._lent is not None:
+            np.concatenate([rows for rows, _ in self._gather(self._carriers)], out=self._lent)
+        self._lent, self._carriers = None, []
 
     def close(self) -> None:
-        self._groups = []
+        self._groups, self._lent, self._carriers = [], None, []
 
     def _submit(self, group: int, work: Work, *arguments: Any) -> Any:
-        return self._client.submit(work, *arguments, workers=[self._workers[group]], pure=False)
+        with self._watching():
+            return self._client.submit(work, *arguments, workers=[self._workers[group]], pure=False)
 
     def _task(self, group: int, work: Work, *arguments: Any) -> Any:
         self._tasks[group] += 1
-        with self._watching():
-            return self._submit(
-                group, work, self._groups[group], self._tasks[group] - 1, *arguments
-            )
+        return self._submit(group, work, self._groups[group], self._tasks[group] - 1, *arguments)
 
     def _send(self, group: int, value: Any) -> Any:
         with self._watching():
@@ -218,4 +226,4 @@ def _turns(
 ) -> tuple[Array, list[Any]]:
     rows = aligned_copy(carrier[0])
     found = take_turns(group.for_task(task), stage, rows, call.work, call.arguments)
-    return rows, [*carrier[1], found]
+    return rows, [*carrier[1][:stage], found]

@@ -124,6 +124,7 @@ class CVB0Trainer(Trainer):
         """Split the topics until they are at `level`."""
         for coarse in range(int(self.shared["level"]), level):
             step = self._pass((0.0, 1.0), self._alpha(1), self._beta(1), 1)
+            runner.reclaim()
             table = self.shared.pop(f"table {coarse}")
             runner.each(blocks.split, table, step, self.schedule.levels[coarse + 1])
             runner.rotate(blocks.count_part, self.shared[f"table {coarse + 1}"])
@@ -163,6 +164,7 @@ class CVB0Trainer(Trainer):
 
     def _merge(self, runner: Runner, covered: float) -> None:
         """Drop the spare topics. The merged table guides new responsibilities, then goes."""
+        runner.reclaim()
         sample = min(covered * len(self.waves[0].passages), MERGE_SAMPLE) / self.layout.shards
         passage_topic = np.concatenate(runner.each(_first_rows, math.ceil(sample)))
         steps = merging.merges(
@@ -176,6 +178,7 @@ class CVB0Trainer(Trainer):
         runner.each(responsibilities.start, padded(self.topics))
         self._admit(runner, (0.0, covered))
         self.relax(runner, 1.0, (0.0, covered))
+        runner.reclaim()
         self.shared["table 1"] -= guide
         self._enter(1)
 
@@ -210,7 +213,7 @@ class CVB0Trainer(Trainer):
         return Pass(stretch, rule, self.shared["totals"], int(self.shared["passes"]) * 104729)
 
     def _run(self, runner: Runner, step: Pass) -> float:
-        found = runner.rotate(responsibilities.sweep_part, self.table, step)
+        found = runner.rotate(responsibilities.sweep_part, self.table, step, lend=True)
         self.shared["totals"] = found[2:].astype(np.float32)
         return float(found[0] / max(found[1], 1e-30))
 

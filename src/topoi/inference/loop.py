@@ -77,7 +77,9 @@ def _run(
             )
             report((spent[at.wave] + done * _cost(wave, wave.least)) / spent[-1])
             if checkpoints and checkpoints.due():
+                runner.reclaim()
                 checkpoints.save(attempt, at, trainer, runner, mixtures)
+        runner.reclaim()
         for shard, found in enumerate(trainer.mixtures(runner)):
             _scatter(mixtures, wave.passages[shard :: trainer.layout.shards], found)
         at = Position(at.wave + 1, 0, at.trace, at.stopped or reason)

@@ -41,13 +41,19 @@ class Runner(ABC):
         """`work(shard, *arguments)` for every shard. It must not change its arguments."""
 
     @abstractmethod
-    def rotate(self, work: Work, table: Array, *arguments: Any) -> Array:
+    def rotate(self, work: Work, table: Array, *arguments: Any, lend: bool = False) -> Array:
         """Take every shard through every part of `table`, and sum the arrays that `work` returns.
 
         In turn t, shard s calls `work(shard, t, part, rows, *arguments)`, where part = s XOR t,
         and may change `rows`, that part of the table. No two shards hold a part at once, so the
         table needs no locks and no copies (Yan, Xu and Qi 2009).
+
+        With `lend`, the table may stay with the workers for further rotations, and the caller must
+        leave it alone until `reclaim`.
         """
+
+    def reclaim(self) -> None:  # noqa: B027
+        """Bring a table that was lent up to date."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -117,7 +123,7 @@ class Threads(Runner):
     def each(self, work: Work, *arguments: Any) -> list[Any]:
         return self.map(lambda shard: work(shard, *arguments), self._shards)
 
-    def rotate(self, work: Work, table: Array, *arguments: Any) -> Array:
+    def rotate(self, work: Work, table: Array, *arguments: Any, lend: bool = False) -> Array:
         groups = group_count(len(self._shards), self._threads)
         size, rows = len(self._shards) // groups, np.split(table, groups)
 
