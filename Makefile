@@ -10,7 +10,8 @@ demo: .venv-demo/installed
 
 test: .venv-test/installed
 	.venv-test/$(BIN)/python -m pytest -n 2 --dist loadfile
-	NUMBA_BOUNDSCHECK=1 .venv-test/$(BIN)/python -m pytest -n 2 -m bounds
+	NUMBA_BOUNDSCHECK=1 .venv-test/$(BIN)/python -m pytest -n 2 --dist loadfile \
+		tests/inference --ignore tests/inference/test_cluster.py
 
 lint: .venv-lint/installed
 	.venv-lint/$(BIN)/ruff check .
