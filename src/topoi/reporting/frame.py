@@ -75,7 +75,7 @@ def _chart_library() -> str:
     import vl_convert
 
     # A browser hashes a script after it has made its line ends plain.
-    library = vl_convert.javascript_bundle().replace("\r\n", "\n")
+    library = vl_convert.javascript_bundle().replace("\r\n", "\n")  # type: ignore[call-arg]
     with suppress(OSError, TopoiError):
         cached.parent.mkdir(parents=True, exist_ok=True)
         with replacing(cached) as file:

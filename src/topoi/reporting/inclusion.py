@@ -76,8 +76,8 @@ def included_rows(model: TopicModel, columns: list[str], text: bool, first: Arra
     sizes = np.diff(corpus.texts.offsets) * text
     sample = np.array(evenly(len(corpus), 300))
     own = flattened(corpus.table.select("id", *columns)[sample])
-    costs = _ROW_BYTES + sum(_packed_size(column) for column in own) / len(sample)
-    costs = np.full(len(corpus), costs)
+    row_cost = _ROW_BYTES + sum(_packed_size(column) for column in own) / len(sample)
+    costs = np.full(len(corpus), row_cost)
     if text:
         heads = pl.Series([corpus.texts[row][:4000] for row in sample[sizes[sample] < 1 << 24]])
         heads = heads.cast(pl.String)
