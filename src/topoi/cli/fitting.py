@@ -51,7 +51,7 @@ def fit_from_options(
     with ExitStack() as stack:
         client = stack.enter_context(connected(plan["cluster"])) if "cluster" in plan else None
         mapper = on_cluster(client) if client else on_threads(running.get("threads"))
-        if folder and source != "-":
+        if folder and isinstance(source, list):
             corpus = prepare_or_resume(source, preparing, mapper, folder)
         else:
             corpus = topoi.prepare(source, mapper=mapper, **preparing)
