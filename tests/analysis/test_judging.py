@@ -123,3 +123,16 @@ def test_the_sample_is_bounded_and_keeps_many_passages():
     assert len(counts.words) < 12_000
     assert len(set(documents)) == len(counts) >= 40
     assert counts.words.max() == len(words) - 1
+
+
+def test_a_tiny_vocabulary_is_judged_on_each_topics_own_words():
+    model = topoi.fit(topoi.Corpus.from_tokens([list("abc"), list("xyz")] * 10), 2)
+    assert topoi.evaluate(model, runs=0)["npmi"].to_list() == pytest.approx([1, 1])
+
+
+def test_perplexity_says_when_documents_are_not_held_out(caplog):
+    model = topoi.fit(topoi.prepare(LINES), 2)
+    topoi.perplexity(model, ["cats chase dogs", "stocks and markets"])
+    assert "not held out" not in caplog.text
+    topoi.perplexity(model, [*LINES[:2], "cats fell"])
+    assert "fitted to 2 of these 3 documents" in caplog.text

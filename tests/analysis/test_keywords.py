@@ -46,6 +46,7 @@ def test_the_closed_form_is_the_limit_of_em(weight):
     [
         {"document": ["a", "b"]},
         {"where": {"Kind": "PETS"}},
+        {"where": "kind~pet"},
         {"where": pl.col("kind") == "pets"},
         {"where": TABLE.head(2)},
     ],

@@ -26,6 +26,27 @@ def test_labels_are_whole_phrases_in_their_own_case():
     assert leads == set(SUBJECTS)
 
 
+def label_of(pieces):
+    """The label of a lone topic, whose texts hold these pieces among words that vary."""
+    random = np.random.default_rng(0)
+    others = [a + b + "ium" for a in ("bor", "cal", "dun", "fer") for b in "bcdfgklmnprstv"]
+    texts = [
+        " ".join(f"{piece} the {random.choice(others)}." for piece in random.permutation(pieces))
+        for _ in range(60)
+    ]
+    corpus = topoi.prepare(texts, keep_duplicates=True, keep_boilerplate=True, phrases=False)
+    return labels(topoi.fit(corpus, 1))[0]
+
+
+@pytest.mark.parametrize("tag", ["WITNESS:", "(Laughter)", "/pub/", "people of"])
+def test_speakers_paths_and_vague_words_do_not_lead(tag):
+    assert label_of([tag] * 4 + ["harbour of"] * 3).startswith("harbour")
+
+
+def test_a_noun_gives_way_to_its_usual_phrase():
+    assert label_of(["harbour of"] * 4 + ["harbour dues of"] * 2) == "harbour dues"
+
+
 def test_without_text_labels_are_likely_words():
     model = counted_model()
     for text, top in zip(labels(model), top_words(model), strict=True):

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -91,10 +92,72 @@ def test_scanning_agrees_with_a_plain_search(monkeypatch):
     random, letters = np.random.default_rng(0), list("aAbЯяРрéÉ語ß ")
     strings = ["".join(random.choice(letters, random.integers(30))) for _ in range(60)]
     texts = Texts.from_batches([pl.Series(strings)])
-    for size in [1, 2, 3] * 15:
+    for size in [1, 2, 3, 4] * 25:
         needle = "".join(random.choice(letters, size)).lower()
-        found = {row for rows, _ in scanning.texts_with(texts, needle) for row in rows}
+        found = {row for rows, _ in scanning.texts_with(texts, [needle]) for row in rows}
         assert found >= {row for row, text in enumerate(strings) if needle in text.lower()}
+
+
+def test_scanning_misses_no_phrase(monkeypatch):
+    monkeypatch.setattr(scanning, "_CACHED_BYTES", 16)
+    monkeypatch.setattr(scanning, "_TASK_BYTES", 64)
+    random, words = np.random.default_rng(0), ["a", "Ab", "ABC", "abab", "aaaa", "9", "é"]
+    gaps = [" ", " ", ", ", " -- ", "—", "\n", ""]
+    strings = [
+        "".join(random.choice(gaps) + random.choice(words) for _ in range(random.integers(8)))
+        for _ in range(300)
+    ]
+    texts = Texts.from_batches([pl.Series(strings)])
+    for size in [1, 2, 3] * 30:
+        parts = [word.lower() for word in random.choice(words, size)]
+        pattern = re.compile(r"(?i)\b" + r"\W+".join(parts))
+        found = {row for rows, _ in scanning.texts_with(texts, parts) for row in rows}
+        assert found >= {row for row, text in enumerate(strings) if pattern.search(text)}
+
+
+@pytest.fixture(scope="module")
+def zoo():
+    texts = ["walrus otter", "walrus heron", "otter heron", "walrus otter heron", "walnut-otter"]
+    return topoi.fit(topoi.prepare([*texts, *themed_texts()]), 3)
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("walrus AND otter", {0, 3}),
+        ("walrus NOT otter", {1}),
+        ("walrus AND NOT otter", {1}),
+        ("-otter walrus", {1}),
+        ('walrus -"otter heron"', {0, 1}),
+        ("(walrus OR heron) AND otter", {0, 2, 3}),
+        ("otter NOT walrus heron", {4}),
+        ("walrus NOT zebra", {0, 1, 3}),
+        ('"walrus otter" OR "walrus heron"', {0, 1, 3}),
+        ('"walrus AND otter" OR heron', {1, 2, 3}),
+        ("waln*", {4}),
+        ("WAL* AND otter", {0, 3, 4}),
+        ("walnut-otter", {0, 2, 3, 4}),
+    ],
+)
+def test_operators_mean_what_they_say(zoo, query, rows):
+    expected = {zoo.corpus.table["id"][row] for row in rows}
+    assert set(topoi.search(zoo, query, keep_repeats=True, exact=True)["id"]) == expected
+    assert set(topoi.select(zoo, query=query)["id"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("NOT otter", "only leaves documents out"),
+        ("otter AND", "no word after"),
+        ("(otter AND heron) OR walrus", "brackets"),
+        ("wal*us", "end of a word"),
+        ("otter AND zebra", "No document holds 'zebra'"),
+    ],
+)
+def test_queries_that_cannot_be_followed_are_refused(zoo, query, message):
+    with pytest.raises(topoi.TopoiError, match=message):
+        topoi.search(zoo, query)
 
 
 def test_similar_documents_share_a_theme_and_are_no_copies():

@@ -43,13 +43,16 @@ def evaluate(
 
     source: new documents. Every row then ends with the model's `perplexity` on them.
     runs: how many refits from other seeds measure stability. With 0 nothing is fitted.
-    words: how many of each topic's likeliest words NPMI and exclusivity judge.
+    words: how many of each topic's likeliest words NPMI and exclusivity judge; fewer if the
+        vocabulary is tiny.
 
     What cannot be measured is null: stability with no refits, and NPMI with no documents.
     """
     if isinstance(runs, bool) or not isinstance(runs, int | np.integer) or runs < 0:
         raise TopoiError(f"runs must be a whole number, 0 or more, not {runs!r}.")
     count, tops, reference = model.topic_count, top_words(model, words), model.corpus
+    # In a tiny vocabulary, a topic's list would run on into the other topics' words.
+    tops = tops[:, : max(len(model.words) // min(count, 3), 2)]
     extra = {}
     if source is not None:
         held_out = new_documents(model, source, **reading_options)

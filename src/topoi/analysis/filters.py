@@ -35,16 +35,25 @@ def passing(corpus: Corpus, where: Where = None, after: Day = None, before: Day 
         values for one column are alternatives.
     after, before: on or after one date, and before another, in the model's date column.
     """
-    kept = np.ones(len(corpus), bool)
+    dates = [
+        (date_column(corpus, "--where 'COLUMN>=VALUE'"), sign, str(day))
+        for sign, day in ((">=", after), ("<", before))
+        if day is not None
+    ]
+    return rows_passing(corpus.table, where, dates)
+
+
+def rows_passing(
+    table: pl.DataFrame, where: Where, more: Iterable[tuple[str, str, str]] = ()
+) -> Array:
+    """`passing` for any table. `more` holds further conditions: a column, a sign and a value."""
+    kept = np.ones(table.height, bool)
     if isinstance(where, pl.Expr):
-        kept, where = _evaluated(corpus, where), None
-    conditions = list(_conditions(where))
-    for sign, day in ((">=", after), ("<", before)):
-        if day is not None:
-            conditions.append((date_column(corpus, "--where 'COLUMN>=VALUE'"), sign, str(day)))
+        kept, where = _evaluated(table, where), None
+    conditions = [*_conditions(where), *more]
     tests: dict[object, tuple[str, Array, Array]] = {}
     for number, (name, sign, value) in enumerate(conditions):
-        column = own_column(corpus, name)
+        column = column_of(table, name)
         met, blank = _test(column, sign.lstrip("!"), value)
         key = column.name if sign in ("=", "~") else number
         if key in tests:
@@ -90,12 +99,14 @@ def stand_ins(corpus: Corpus, allowed: Array) -> Array:
 
 def own_column(corpus: Corpus, name: str) -> pl.Series:
     """One of the user's columns, whatever the case and spacing of `name`."""
-    found = matching(name, corpus.table.columns)
-    if found is None:
-        raise TopoiError(
-            f"There is no column {name!r}. The columns are: {listed(corpus.table.columns)}."
-        )
-    return corpus.table[found]
+    return column_of(corpus.table, name)
+
+
+def column_of(table: pl.DataFrame, name: str) -> pl.Series:
+    """`own_column` for any table."""
+    if (found := matching(name, table.columns)) is None:
+        raise TopoiError(f"There is no column {name!r}. The columns are: {listed(table.columns)}.")
+    return table[found]
 
 
 def date_column(corpus: Corpus, instead: str) -> str:
@@ -123,9 +134,9 @@ def _folded(column: pl.Series) -> pl.Series:
     return lower.str.replace_all(r"\s+", " ").str.strip_chars()
 
 
-def _evaluated(corpus: Corpus, where: pl.Expr) -> Array:
+def _evaluated(table: pl.DataFrame, where: pl.Expr) -> Array:
     try:
-        met = corpus.table.with_columns(id=where)["id"]
+        met = table.with_columns(id=where)["id"]
     except pl.exceptions.PolarsError as error:
         raise TopoiError(f"Cannot apply the filter: {str(error).splitlines()[0]}") from error
     if met.dtype != pl.Boolean:

@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from topoi.analysis.filters import Where, column_of, rows_passing
 from topoi.analysis.rows import best_first
 from topoi.analysis.segments import Segments, opened, segments
 from topoi.arrays import Array, offsets_of, release, spans
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.reading.columns import as_strings, listed, matching, unused
+from topoi.reading.columns import as_strings, listed, unused
 from topoi.text.sifting import terms_of
 
 BACKGROUND = 0.95
@@ -26,7 +27,7 @@ def keywords(
     against: Any = None,
     *,
     document: str | Iterable[str] | None = None,
-    where: Mapping[str, Any] | pl.Expr | pl.DataFrame | None = None,
+    where: Where | pl.DataFrame = None,
     topic: int | None = None,
     by: str | None = None,
     background: float = BACKGROUND,
@@ -37,8 +38,8 @@ def keywords(
 
     source, against: anything that `prepare` takes, a model or its file. `against` may also map
         words to their frequencies. Without it, the background is the rest of `source`.
-    document, where, topic: choose the text, by one or more ids; by values of columns, a Polars
-        expression or a table with ids; or by the main topic in a model.
+    document, where, topic: choose the text, by one or more ids; by the filters of `search`,
+        or a table with ids; or by the main topic in a model.
     by: a column; each of its values gets its own `top` words. With no `against` and nothing
         chosen, each document does.
     background: the background's weight, from 0 to below 1. A heavier one explains more away.
@@ -61,7 +62,7 @@ def keywords(
             )
         log.info("Comparing each document with the rest; --by, --where and --against do otherwise.")
         by = "id"
-    by = by and _column(found.table, by)
+    by = by and column_of(found.table, by).name
     values, members = _groups(found, chosen, by)
     table = _estimate(found, members, _frequencies(found, other or against), background, top)
     if values is None:
@@ -151,31 +152,23 @@ def _groups(found: Segments, chosen: Array, by: str | None) -> tuple[pl.Series |
     return values, members[:, found.document]
 
 
-def _chosen(table: pl.DataFrame, document: Any, where: Any) -> Array:
-    if isinstance(where, pl.Expr):
-        try:
-            mask = table.with_columns(where.alias("id"))["id"].cast(pl.Boolean)
-        except pl.exceptions.PolarsError as error:
-            raise TopoiError(f"Cannot select by that expression: {error}") from error
-        return mask.fill_null(False).to_numpy() & _chosen(table, document, None)
+def _chosen(table: pl.DataFrame, document: Any, where: Where | pl.DataFrame) -> Array:
     if isinstance(where, pl.DataFrame):
-        where = {"id": where[_column(where, "id")]}
-    if not isinstance(where, Mapping | None):
-        raise TopoiError("Give `where` as {'column': value}, an expression or a table with ids.")
-    chosen = np.ones(table.height, bool)
-    for name, wanted in [*(where or {}).items(), *([] if document is None else [("id", document)])]:
-        column = as_strings(table[_column(table, name)])
-        several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
-        values = pl.Series(list(map(str, wanted if several else [wanted])), dtype=pl.String)
-        if not values.is_in(column.implode()).all():
-            column, values = (
-                each.str.strip_chars().str.to_lowercase() for each in (column, values)
-            )
-        if len(absent := values.filter(~values.is_in(column.implode()))):
-            present = listed(column.drop_nulls().unique(maintain_order=True).head(9), 8)
-            raise TopoiError(f"No document has {absent[0]!r} as its {name}. There are: {present}.")
-        chosen &= column.is_in(values.implode()).fill_null(False).to_numpy()
-    return chosen
+        return _with_ids(table, column_of(where, "id")) & _chosen(table, document, None)
+    chosen = rows_passing(table, where)
+    return chosen if document is None else chosen & _with_ids(table, document)
+
+
+def _with_ids(table: pl.DataFrame, wanted: Any) -> Array:
+    several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+    ids = pl.Series(list(map(str, wanted if several else [wanted])), dtype=pl.String)
+    column = as_strings(table["id"])
+    if not ids.is_in(column.implode()).all():
+        column, ids = (each.str.strip_chars().str.to_lowercase() for each in (column, ids))
+    if len(absent := ids.filter(~ids.is_in(column.implode()))):
+        present = listed(column.head(9), 8)
+        raise TopoiError(f"No document has {absent[0]!r} as its id. There are: {present}.")
+    return column.is_in(ids.implode()).fill_null(False).to_numpy()
 
 
 def _in_topic(source: Any, topic: int | None) -> Array | bool:
@@ -188,12 +181,6 @@ def _in_topic(source: Any, topic: int | None) -> Array | bool:
     number = source.check_topic(topic)
     main = pl.concat([block["topic"] for block in document_blocks(source)])
     return (main == number).fill_null(False).to_numpy()
-
-
-def _column(table: pl.DataFrame, name: str) -> str:
-    if (found := matching(name, table.columns)) is None:
-        raise TopoiError(f"There is no column {name!r}. The columns are {listed(table.columns)}.")
-    return found
 
 
 def _other_corpus(against: Any, options: dict[str, Any]) -> Segments:

@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain, count
 
 import numpy as np
@@ -29,9 +29,21 @@ LONGEST_LABEL = 44  # characters, unless a single word is longer
 TERMS_PER_TOPIC = 60
 PHRASES_PER_TOPIC = 40
 LEAST_SECOND = 0.25  # a second phrase must score this part of the first's
+# And more beside a phrase that could stand alone, above all if the second is one common word.
+LEAST_BESIDE_PHRASE, LEAST_WORD_BESIDE_PHRASE = 0.45, 0.7
+LEAST_FULLER = 0.5  # a phrase with this part of a common word's score takes its place
+VAGUE_MERIT, VAGUE_HEAD_MERIT = 0.4, 0.7
 PLURAL_MERIT = 1.25  # "cars" names a subject better than "car"
 
 _SCRAP = re.compile(r"^[a-z]{1,2}(?: |$)| [a-z]{1,2}$|(?:^| )mrs$")
+# English words that fit any subject, and so name none.
+_VAGUE_NOUN = re.compile(
+    r"(?:^| )(?:peoples?|man|men|things?|times?|days?|years?|weeks?|today|tomorrow|ways?|points?"
+    r"|parts?|lot|work|right|real|bad|best|better|problems?|questions?|objects?|use|need)$"
+)
+_VAGUE_START = re.compile(
+    r"(?:new|great|good|total|full|whole|latest|last|next|big|large|small|million)(?: |$)"
+)
 
 Weights = dict[str, float]  # how much each term says of a topic
 
@@ -46,6 +58,10 @@ class Candidate:
     @cached_property
     def text(self) -> str:
         return self.spell()
+
+    @property
+    def is_common_word(self) -> bool:
+        return len(self.terms) == 1 and self.text.islower()
 
     def overlaps(self, other: "Candidate") -> bool:
         """Terms that begin alike count as one, as do Afghan and Afghanistan."""
@@ -129,8 +145,11 @@ def _phrases(
         distinct, plain = frozenset(stems[form] for form in own), " ".join(forms[n] for n in own)
         if len(distinct) == len(own) and (size == 1 or len(plain) <= LONGEST_LABEL - 8):
             plural = phrasing.english and re.search("[^sui]s$", plain)
-            merit *= _legibility(plain) * (PLURAL_MERIT if plural else 1)
-            spell = partial(phrasing.spelling, places, size)
+            spell = cache(partial(phrasing.spelling, places, size))
+            legibility = _legibility(plain)
+            if size > 1 and VAGUE_MERIT <= legibility < 1 and spell().istitle():
+                legibility = 1  # "New York" and "Great Britain" are names
+            merit *= legibility * (PLURAL_MERIT if plural else 1)
             found[group].append(Candidate(distinct, merit, spell, size > len(own)))
     return found
 
@@ -140,19 +159,43 @@ def _proposals(
 ) -> Iterator[list[Candidate]]:
     """Labels of one or two phrases, best first."""
 
+    def relevance(candidate: Candidate) -> float:
+        return sum(weights.get(term, 0) for term in sorted(candidate.terms))
+
     def score(candidate: Candidate) -> float:
-        relevance = sum(weights.get(term, 0) for term in sorted(candidate.terms))
-        return relevance * candidate.merit * 0.5 ** used[candidate.terms]
+        return relevance(candidate) * candidate.merit * 0.5 ** used[candidate.terms]
 
     def heaviest(candidate: Candidate) -> float:
         return max(weights.get(term, 0) for term in candidate.terms)
 
+    def fuller(word: Candidate) -> Candidate:
+        """A common noun says more in its usual phrase: "gun control" rather than "guns"."""
+        if not word.is_common_word:
+            return word
+        near = [
+            each
+            for each in ranked
+            if each.terms > word.terms
+            and score(each) >= LEAST_FULLER * score(word)
+            and heaviest(each) <= heaviest(word)
+            and not each.text.istitle()  # "Supreme Court" is narrower than "courts"
+        ]
+        return max(near, key=lambda each: each.merit * relevance(each) ** 4, default=word)
+
     ranked = sorted(candidates, key=score, reverse=True)
-    for place, first in enumerate(ranked):
+    for place, lead in enumerate(ranked):
+        first = fuller(lead)
         room = LONGEST_LABEL - len(first.text + JOINER)
+        # A phrase that holds the topic's main term can stand alone.
+        whole = len(first.terms) > 1 and heaviest(first) >= 0.9 * max(weights.values())
         for second in () if " and " in first.text.lower() else ranked[place + 1 :]:
-            if score(second) <= LEAST_SECOND * score(first):
+            part = score(second) / max(score(lead), TINY)
+            if part <= (LEAST_BESIDE_PHRASE if whole else LEAST_SECOND):
                 break
+            weak = whole and part <= LEAST_WORD_BESIDE_PHRASE
+            vague = len(first.terms) > 1 and _legibility(second.text) < 1
+            if second.is_common_word and (weak or vague):
+                continue
             if not (second.linked or second.overlaps(first)) and len(second.text) <= room:
                 both = first.terms | second.terms
                 yield from ([each] for each in ranked if each.linked and each.terms == both)
@@ -164,8 +207,12 @@ def _proposals(
 
 
 def _legibility(words: str) -> float:
-    """Words of one or two letters are mostly titles and scraps."""
-    return 0.3 if _SCRAP.search(words) else 1.0
+    """Words of one or two letters are mostly titles and scraps, and vague ones say little."""
+    if _SCRAP.search(words):
+        return 0.3
+    if _VAGUE_START.match(words) or _VAGUE_NOUN.match(words):
+        return VAGUE_MERIT
+    return VAGUE_HEAD_MERIT if _VAGUE_NOUN.search(words) else 1.0
 
 
 def _root(term: str) -> str:

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from topoi.analysis.samples import thinned, with_values
 from topoi.arrays import Array, release, row_blocks, spans
@@ -34,7 +35,23 @@ def new_documents(model: TopicModel, source: Any, **reading_options: Any) -> Cor
     corpus, unknown = prepare_like(model.corpus, source, **reading_options)
     if unknown.any():
         log.info(f"Left out words that the model lacks: {unknown.mean():.1%} of the mean document.")
+    if seen := _already_fitted(model.corpus, corpus):
+        log.warning(
+            f"The model was fitted to {seen:,} of these {len(corpus):,} documents, so their "
+            "perplexity is not held out, and is too low. Give only new documents."
+        )
     return corpus
+
+
+def _already_fitted(fitted: Corpus, new: Corpus) -> int:
+    """How many new documents have the id and the text of one of the model's."""
+    sides = (each.table.select(pl.col("id").cast(pl.String)) for each in (fitted, new))
+    old, fresh = (side.with_row_index() for side in sides)
+    rows, others = old.join(fresh, on="id").drop("id").to_numpy().T
+    sizes = np.diff(fitted.texts.offsets)[rows]
+    alike = (sizes > 0) & (sizes == np.diff(new.texts.offsets)[others])
+    pairs = zip(rows[alike].tolist(), others[alike].tolist(), strict=True)
+    return sum(fitted.texts[row] == new.texts[other] for row, other in pairs)
 
 
 def perplexity_of(model: TopicModel, counts: Counts, threads: int | None = None) -> float:

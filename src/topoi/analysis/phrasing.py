@@ -69,6 +69,7 @@ class Phrasing:
                 pl.col("after").n_unique(),
             ),
             bound=pl.max_horizontal(pl.col("left").max(), pl.col("right").max()) / (pl.len() + 1),
+            tagged=pl.col("tagged").mean(),
             open=((pl.col("right") > 0).sum() + 0.3) / (pl.len() + 1),
         )
         return found.filter((size == 1) | (support >= 2)).with_columns(
@@ -76,6 +77,7 @@ class Phrasing:
             * (support / support.sum().over("key")) ** 0.25  # here rather than elsewhere
             * (1 - pl.col("bound") ** 2)  # it is no part of a longer name, as "Northern" is
             * (1 - pl.col("open") ** 2)  # it needs no noun after it, as "federal" does
+            * (1.05 - pl.col("tagged")) ** 2  # it is no speaker's name, heading or path
             * (1 - pl.col("verb") ** 2) ** 2
             * pl.col("shape")
             * (1 + 0.7 * (words > 1) * words * pl.col("weakest") / pl.col("weight"))  # no padding
@@ -115,11 +117,19 @@ class Phrasing:
             "right": np.where(joined[at + size], beside[at + size], -1),
             "before": pairs[at],
             "after": pairs[at + size + 2],
+            "tagged": self._tagged(at, size),
             "verb": self._verbs[form[at + steps]].max(axis=0),
             "weight": weights[at + steps].sum(axis=0),
             "weakest": weights[at + steps].min(axis=0),
         }
         return pl.DataFrame(columns).with_columns(size=size, words=len(steps), shape=SHAPES[shape])
+
+    def _tagged(self, at: Array, size: int) -> Array:
+        """Whether each place is marked off, as in "SPEAKER:", "(NOTE)" and "/pub/"."""
+        scan = self.scan
+        before, after = scan.data[scan.start[at] - 1], scan.data[scan.end[at + size - 1]]
+        bracketed = np.isin(before, list(b"([")) & np.isin(after, list(b")]"))
+        return bracketed | np.isin(after, list(b":/=@_")) | np.isin(before, list(b"/@_"))
 
     @cached_property
     def _neighbours(self) -> tuple[Array, Array]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from topoi.analysis.clauses import QUOTED, clauses
 from topoi.analysis.scanning import texts_with
 from topoi.arrays import Array, release
 from topoi.corpus.corpus import Corpus
@@ -24,9 +25,8 @@ MOST_TERMS = 300
 _SUPPRESSED_COUNT = 0.25  # what a mention in a header, a stamp or a quotation is worth
 _BLOCK_PAIRS = 1 << 18
 _PART = re.compile(r"[^\W_]+[+#]*")
-_QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
-_OPERATORS = re.compile(r"(?<=\s)(?:AND|NOT)(?=\s)|(?<!\S)-(?=[^\W\d])|(?<=\w)\*")
+_WILDCARD = re.compile(r"([^\W_]+)\*+(?!\w)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Term:
     shown: str
     words: tuple[int, ...] = ()  # in the vocabulary: the word, and the phrases that hold it
     parts: tuple[str, ...] = ()  # as written, with only spaces and punctuation between them
-    stem: str | None = None  # if set, a match runs on to the end of a word with this stem
+    stem: str | None = None  # if set, a match runs on to the end of a word with this stem, or any
     counted: bool = False  # whether `words` covers every use in the modelled text
     required: bool = False
 
@@ -57,6 +57,7 @@ class Found:
     weights: Array  # each term's inverse document frequency
     scores: Array  # each document's BM25; 0 if it holds no term, or lacks a required one
     suppressed: Array  # whether each document holds counted terms only in text left unmodelled
+    strict: bool  # whether the query rules out the documents that do not match it
 
 
 def find(corpus: Corpus, query: str, enough: float = 1, among: Array | bool = True) -> Found:
@@ -65,7 +66,27 @@ def find(corpus: Corpus, query: str, enough: float = 1, among: Array | bool = Tr
     A word outside the vocabulary is looked for in the text itself, headers and boilerplate
     included. So is one that is modelled in fewer than `enough` of the documents `among`.
     """
-    terms, lengths = _terms(corpus, query), corpus.lengths
+    wanted, unwanted = clauses(query)
+    each = [_find_clause(corpus, clause, enough, among, True) for clause in wanted]
+    if len(each) == 1 and not unwanted:
+        return each[0]
+    kept = np.all([found.scores > 0 for found in each], axis=0)
+    for clause in unwanted:
+        barred = _find_clause(corpus, clause, enough, among, False)
+        kept &= (barred.scores == 0) | barred.suppressed
+    return Found(
+        [term for found in each for term in found.terms],
+        np.concatenate([found.weights for found in each]),
+        sum(found.scores for found in each) * kept,
+        np.any([found.suppressed for found in each], axis=0) & kept,
+        strict=True,
+    )
+
+
+def _find_clause(
+    corpus: Corpus, clause: str, enough: float, among: Array | bool, needed: bool
+) -> Found:
+    terms, lengths = _terms(corpus, clause, needed), corpus.lengths
     average = lengths.sum() / max(np.count_nonzero(lengths), 1) or 1
     scores, plain = np.zeros(len(corpus)), np.zeros(len(corpus), bool)
     possible, found, weights, missing = np.ones(len(corpus), bool), [], [], []
@@ -89,11 +110,12 @@ def find(corpus: Corpus, query: str, enough: float = 1, among: Array | bool = Tr
         scores[rows] += weights[-1] * counts[rows] / (counts[rows] + damping)
     if missing:
         names = ", ".join(repr(term.shown) for term in missing)
-        if not found or any(term.required for term in missing):
+        if needed and (not found or any(term.required for term in missing)):
             raise TopoiError(f"No document holds {names}. Check the spelling, or try other words.")
         log.warning(f"No document holds {names}.")
     scores *= possible
-    return Found(found, np.array(weights), scores, (scores > 0) & ~plain)
+    strict = any(term.required for term in found)
+    return Found(found, np.array(weights), scores, (scores > 0) & ~plain, strict)
 
 
 def written_spans(corpus: Corpus, term: Term, text: str) -> list[tuple[int, int]]:
@@ -105,24 +127,19 @@ def written_spans(corpus: Corpus, term: Term, text: str) -> list[tuple[int, int]
     return [match.span() for match, kept in zip(matches, right, strict=True) if kept]
 
 
-def _terms(corpus: Corpus, query: str) -> list[Term]:
-    if not isinstance(query, str) or not re.search(r"\w", query):
-        raise TopoiError("The query has no words. Give at least one, as a string.")
-    query = query.encode(errors="replace").decode()
-    loose = _QUOTED.sub(" ", query)
-    if operator := _OPERATORS.search(loose):
-        log.warning(
-            f"{operator[0]!r} means nothing in a query: any one word is enough to match. "
-            'To require a word or a phrase, put it in "double quotes".'
-        )
-    terms = list(
-        _given_terms(corpus, loose) if corpus.recipe.given else _loose_terms(corpus, loose)
-    )
-    for phrase in _QUOTED.findall(query):
-        if parts := _PART.findall(phrase):
-            if not len(corpus.texts.data):
-                raise TopoiError("This model has counts but no text, so leave out the quotes.")
-            terms.append(Term(" ".join(parts), (), tuple(parts), required=True))
+def _terms(corpus: Corpus, query: str, needed: bool) -> list[Term]:
+    loose = QUOTED.sub(" ", query)
+    if re.search(r"\*\w", loose):
+        raise TopoiError("A * can only stand for the end of a word, as in liby*. Move it there.")
+    loose, alternatives = re.subn(r"\bOR\b", " ", loose)
+    written = [Term(f"{start}*", (), (start,), "") for start in _WILDCARD.findall(loose)]
+    for phrase in QUOTED.findall(query):
+        if parts := tuple(_PART.findall(phrase)):
+            written.append(Term(" ".join(parts), (), parts, required=needed and not alternatives))
+    if written and not len(corpus.texts.data):
+        raise TopoiError("This model has counts but no text, so leave out the quotes and any *.")
+    loose = _WILDCARD.sub(" ", loose)
+    terms = [*(_given_terms if corpus.recipe.given else _loose_terms)(corpus, loose), *written]
     if not terms:
         raise TopoiError(
             f"The query {query!r} has only stop words. Add a rarer word, or put it in "
@@ -208,7 +225,7 @@ def _modelled_counts(corpus: Corpus, terms: list[Term]) -> Iterator[Array]:
 
 def _written_counts(corpus: Corpus, term: Term) -> Array:
     counts = np.zeros(len(corpus))
-    for rows, texts in texts_with(corpus.texts, max(term.parts, key=len)):
+    for rows, texts in texts_with(corpus.texts, term.parts):
         table = pl.DataFrame({"row": rows, "match": texts.str.extract_all(term.pattern)})
         table = table.explode("match").drop_nulls()
         np.add.at(counts, table["row"].to_numpy()[_same_stem(corpus, term, table["match"])], 1)
@@ -216,7 +233,7 @@ def _written_counts(corpus: Corpus, term: Term) -> Array:
 
 
 def _same_stem(corpus: Corpus, term: Term, spellings: pl.Series) -> Array:
-    if term.stem is None or not len(spellings):
+    if not term.stem or not len(spellings):
         return np.ones(len(spellings), bool)
     lower = spellings.str.to_lowercase()
     distinct = lower.unique()

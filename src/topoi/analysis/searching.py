@@ -38,7 +38,7 @@ def search(
     """The best documents for a query: id, score (0 to 1), a verbatim excerpt, own columns.
 
     Any word of the query is enough, in any of its forms; what is in "double quotes" must be there
-    as written.
+    as written. AND, OR, NOT, -word and a closing * work as in docs/finding.md.
 
     topic: only documents with a good share of one of these topics.
     where: filters such as "party=Whig", "sender~sid" or "year=1900..1950", or a list of them; a
@@ -59,7 +59,7 @@ def search(
         listed, others = stand_ins(corpus, listed), stand_ins(corpus, others)
         others &= ~np.isin(corpus.representative, corpus.representative[listed])
     copies = matches - int(listed.sum())
-    exact = exact or not matches or any(term.required for term in found.terms)
+    exact = exact or not matches or found.strict
     if not exact and (top is None or 2 * top > min(_SURE_MATCHES, matches - copies)):
         topical = _topical(model, found, mixture, np.flatnonzero(others))
         sure = np.sort(scores[listed])[-_SURE_MATCHES:][0]

@@ -58,7 +58,7 @@ def subtopics(
         numbers = [number for number in USUAL_NUMBERS if number <= most] or [1]
         tried = choose(part, candidates=numbers, seed=seed, threads=threads, memory=memory)
         topics = tried.filter("recommended")["topics"].item()
-        log.info(f"Chose {topics} sub-topics; -k sets another number.")
+        log.info(f"Number of sub-topics chosen: {topics}; -k sets another number.")
     imported = record.method == "imported"
     method = method_from("cvb0") if imported else method_from(record.method, **record.settings)
     return fit_topics(part, topics, method, seed=seed, threads=threads, memory=memory)

@@ -13,15 +13,16 @@ if TYPE_CHECKING:
 
     from topoi.model import TopicModel
 
+where_option = option(
+    "--where",
+    multiple=True,
+    metavar="FILTER",
+    help="COLUMN=VALUE, COLUMN~PART, COLUMN=LOW..HIGH, 'COLUMN!=VALUE' or 'COLUMN>=VALUE'. "
+    "May be repeated.",
+)
 filter_options = option_group(
     "filters",
-    option(
-        "--where",
-        multiple=True,
-        metavar="FILTER",
-        help="COLUMN=VALUE, COLUMN~PART, COLUMN=LOW..HIGH, 'COLUMN!=VALUE' or 'COLUMN>=VALUE'. "
-        "May be repeated.",
-    ),
+    where_option,
     option("--after", metavar="DATE", help="On or after this day, or this month or year's first."),
     option("--before", metavar="DATE", help="Before this day, or this month or year's first."),
 )
@@ -84,7 +85,7 @@ def show_documents(
             cell_text(row.pop("excerpt")),
         )
         for name, value in row.items():
-            if cell := cell_text(value):
+            if (cell := cell_text(value)) and (name, value) != ("empty", False):
                 heading.append(f"  {cell_text(name)}: ", "dim").append(cell)
         console.print(heading)
         console.print(Padding(Text(excerpt), (0, 0, 1, 4), expand=False))

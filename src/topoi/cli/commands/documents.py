@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 import click
 
+from topoi.cli.finding import columns_option, show_documents, with_columns
 from topoi.cli.options import (
     Options,
     model_argument,
@@ -11,7 +12,7 @@ from topoi.cli.options import (
     sources_argument,
     threads_option,
 )
-from topoi.cli.output import format_option, show, top_option
+from topoi.cli.output import MOST_TABLE_ROWS, format_option, show, top_option
 from topoi.notes import NoteKind
 
 
@@ -19,13 +20,23 @@ from topoi.notes import NoteKind
 @model_argument
 @click.option("--topic", type=int, metavar="N", help="Rank by this topic's share.")
 @top_option(None, "documents")
+@columns_option
 @format_option
-def documents(model_path: str, topic: int | None, top: int | None, output_format: str) -> None:
+def documents(
+    model_path: str, topic: int | None, top: int | None, columns: str | None, output_format: str
+) -> None:
     """List a model's documents and their mixtures of topics."""
+    import polars as pl
+
     from topoi.analysis.documents import document_blocks
     from topoi.store import load
 
-    show(document_blocks(load(model_path), topic, top), output_format)
+    model = load(model_path)
+    blocks = document_blocks(model, topic, top)
+    if topic is not None and top is not None and top <= MOST_TABLE_ROWS:
+        show_documents(pl.concat(blocks), model, columns, output_format)
+    else:
+        show((with_columns(block, model, columns) for block in blocks), output_format)
 
 
 @click.command()

@@ -32,7 +32,8 @@ def search(
     """Find the documents that best match some words.
 
     Any one word is enough. To require a word or a phrase as written, put it in double quotes,
-    inside the shell's own: '"no fly zone" libya'.
+    inside the shell's own: '"no fly zone" libya'. AND, OR and NOT are operators,
+    and liby* matches any ending.
     """
     import topoi
 

@@ -5,15 +5,16 @@ from typing import Any
 
 import click
 
+from topoi.cli.finding import where_option
 from topoi.cli.options import (
     Options,
+    option_group,
     preparing_options,
     reading_options,
     sources_argument,
     threads_option,
 )
 from topoi.cli.output import format_option, show, top_option
-from topoi.errors import TopoiError
 
 segment_option = click.option(
     "--segment",
@@ -77,7 +78,7 @@ def entropy(reading: Options, preparing: Options, output_format: str, **options:
     help="The background; may be repeated.  [default: the rest of the corpus]",
 )
 @click.option("--document", metavar="ID", multiple=True, help="Take this document as the text.")
-@click.option("--where", metavar="COLUMN=VALUE", multiple=True, help="Take those with this value.")
+@option_group("filters", where_option)
 @click.option("--topic", type=int, metavar="N", help="Take a model's documents of this main topic.")
 @click.option("--by", metavar="COLUMN", help="Give keywords for each value of this column.")
 @click.option("--background", default=0.95, show_default=True, help="The background's weight.")
@@ -89,7 +90,7 @@ def entropy(reading: Options, preparing: Options, output_format: str, **options:
 def keywords(
     against: tuple[Path, ...],
     document: tuple[str, ...],
-    where: tuple[str, ...],
+    filters: Options,
     reading: Options,
     preparing: Options,
     output_format: str,
@@ -98,12 +99,6 @@ def keywords(
     """List the words that set a text apart from a background. SOURCE may be a model."""
     import topoi
 
-    conditions: dict[str, list[str]] = {}
-    for condition in where:
-        column, equals, value = condition.partition("=")
-        if not equals:
-            raise TopoiError(f"--where takes COLUMN=VALUE, such as party=Whig, not {condition!r}.")
-        conditions.setdefault(column, []).append(value)
-    chosen = {"against": against, "document": document, "where": conditions}
+    chosen = {"against": against, "document": document, **filters}
     options |= {name: value or None for name, value in chosen.items()}
     show(topoi.keywords(**options, **reading, **preparing), output_format)
