@@ -50,6 +50,17 @@ def test_pdf_pages_are_parted_by_form_feeds(save):
     assert texts(collect(save("a.pdf", pdf("One", None, "Three")))) == ["One\f\fThree"]
 
 
+def test_attached_documents_are_read(save):
+    mail = message("Terms", "Attached.")
+    mail.add_attachment(pdf("First draft"), maintype="application", subtype="pdf")
+    unnamed = {"maintype": "application", "subtype": "octet-stream"}
+    mail.add_attachment(docx(paragraph("Second draft")), filename="B.DOCX", **unnamed)
+    mail.add_attachment(b"%PDF-1.4 torn", filename="c.pdf", **unnamed)
+    found = collect(save("a.eml", bytes(mail)))
+    assert texts(found) == ["Terms\n\nAttached.\n\nFirst draft\n\nSecond draft"]
+    assert "not a readable PDF" in skips(found)["a.eml: c.pdf"]
+
+
 def test_a_message_with_parts(save):
     mail = message("Crème brûlée", "Déjà vu.")
     mail.add_alternative("<p>Déjà vu.</p>", subtype="html")

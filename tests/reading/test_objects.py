@@ -82,3 +82,9 @@ def test_standard_input(save, monkeypatch, content, expected):
     with save("piped", content).open() as stream:
         monkeypatch.setattr(sys, "stdin", stream)
         assert texts(collect("-")) == expected
+
+
+@pytest.mark.parametrize("cell", ["words", "2020-01-31", "2020-01-31 10:30"])
+def test_a_column_named_like_a_pattern(cell):
+    found = collect(pl.DataFrame({"text": ["plums"], "^a.*$": [cell]}))
+    assert str(found.table["^a.*$"][0]) == cell[:10]

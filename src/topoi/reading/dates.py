@@ -67,13 +67,17 @@ def parse_dates(series: pl.Series, order: str | None = None) -> pl.Series:
     settles dates such as 01/02/2020. Without it, the rest of the column must: 13/02/2020 shows
     that days come first. Raises `AmbiguousDates` if nothing does.
     """
-    order = check_order(order)
+    # Nameless meanwhile, since Polars takes a name such as "^a$" for a pattern.
+    return _parsed(series.alias(""), check_order(order), series.name).alias(series.name)
+
+
+def _parsed(series: pl.Series, order: str | None, name: str) -> pl.Series:
     if isinstance(series.dtype, pl.Date | pl.Datetime):
         return series.dt.date()
     written = as_strings(series).str.replace(_TIME, " ").str.strip_chars()
     values = written.drop_nulls().unique(maintain_order=True).to_list()
     readings = [dict(_readings(value)) if len(value) <= 60 else {} for value in values]
-    order = order or _evident_order(values, readings, series.name)
+    order = order or _evident_order(values, readings, name)
     dates = [reading.get("any") or reading.get(order) for reading in readings]
     return written.replace_strict(
         pl.Series(values, dtype=pl.String), pl.Series(dates, dtype=pl.Date), default=None

@@ -31,7 +31,7 @@ def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]
             )
         dates = parse_dates(table[name], order)
         if dates.null_count() == table.height:
-            first = as_strings(table[name]).drop_nulls().first()
+            first = as_strings(table[name].alias("")).drop_nulls().first()
             raise TopoiError(
                 f"The column {name!r} holds no dates (its first value is {str(first)[:40]!r}). "
                 "Name another with --date."
@@ -43,7 +43,7 @@ def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]
         except AmbiguousDates as error:
             job.note("guess", "dates left as text", str(error))
             break
-        if 2 * dates.count() > _present(table[name]).sum():
+        if 2 * dates.count() > _present(table[name].alias("")).sum():
             job.note("guess", "date column (--date)", name)
             return _replaced(table, dates, job), name
     return table, None
@@ -67,7 +67,7 @@ def _candidates(table: pl.DataFrame) -> list[str]:
 def _looks_like_dates(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return False
-    sample = column.drop_nulls().head(100)
+    sample = column.alias("").drop_nulls().head(100)
     return 10 * (
         sample.str.contains(_LOOKS_LIKE_A_DATE) & (sample.str.len_chars() < 40)
     ).sum() > 9 * len(sample)
@@ -79,8 +79,8 @@ def _present(column: pl.Series) -> pl.Series:
 
 def _replaced(table: pl.DataFrame, dates: pl.Series, job: Job) -> pl.DataFrame:
     """The values as written stay in a column of their own, if the Dates leave anything out."""
-    written = table[dates.name]
-    unread = as_strings(written).filter(dates.is_null() & _present(written))
+    written = table[dates.name].alias("")
+    unread = as_strings(written).filter(dates.alias("").is_null() & _present(written))
     kept = unused(f"original_{dates.name}", table.columns)
     if len(unread):
         job.note("guess", f"not a date, kept in {kept!r}", unread[0][:60], len(unread))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
+from topoi.progress import Report
 from topoi.reading.job import BATCH_BYTES, Unreadable
 
 if TYPE_CHECKING:
@@ -67,12 +68,13 @@ def spooled(blocks: Iterable[bytes]) -> Iterator[Path]:
 class File:
     """Paths are strings here: a Path for each of a million files costs more than opening them."""
 
-    __slots__ = ("archive", "name", "packing", "path", "suffix")
+    __slots__ = ("archive", "name", "packing", "path", "report", "suffix")
 
     def __init__(self, name: str, path: str, archive: "Archive | None" = None) -> None:
         self.name = name  # as shown, with forward slashes: its path below the folder that was named
         self.path = path  # on disk, or within `archive`
         self.archive = archive
+        self.report: Report | None = None  # told how far through a file on disk `blocks` is
         stem, dot, suffix = name.rpartition("/")[2].lower().rpartition(".")
         self.packing = dot + suffix if dot + suffix in _UNPACKERS else ""
         if self.packing:
@@ -109,6 +111,9 @@ class File:
             allowance, block = self.allowance(), stream.read(BATCH_BYTES)
             while block:
                 allowance.spend(len(block) if self.packing else 0)
+                if self.report:  # the descriptor's place is in packed bytes, as the size is
+                    place = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+                    self.report(place / max(1, os.fstat(stream.fileno()).st_size))
                 coming = (
                     ahead.submit(stream.read, BATCH_BYTES) if block[BATCH_BYTES - 1 :] else None
                 )

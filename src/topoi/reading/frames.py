@@ -16,7 +16,7 @@ from topoi.reading.columns import (
     series_of,
     unused,
 )
-from topoi.reading.job import BATCH_ROWS, Batch, Job
+from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job
 from topoi.reading.jsons import frame_of
 
 
@@ -62,7 +62,12 @@ def _read_texts(texts: Iterable[Any], ids: pl.Series | None, job: Job) -> Iterat
             column = pl.Series(
                 [_text(cell, start + n) for n, cell in enumerate(cells)], dtype=pl.String
             )
-        yield Batch(column, None if ids is None else ids.slice(start, len(cells)), pl.DataFrame())
+        # Small pieces are joined in memory that is used again, which halves the cost.
+        step = max(1, int(len(cells) * BATCH_BYTES / max(1, column.estimated_size())))
+        for first in range(0, len(cells), step):
+            part = column.slice(first, step)
+            names = None if ids is None else ids.slice(start + first, len(part))
+            yield Batch(part, names, pl.DataFrame())
         start += len(cells)
 
 

@@ -12,7 +12,7 @@ from email.utils import parsedate_to_datetime
 from itertools import chain
 
 from topoi.reading.decoding import LONGEST_LINE, decoded, line_feeds
-from topoi.reading.documents import visible_text
+from topoi.reading.documents import parse_docx, parse_pdf, visible_text
 from topoi.reading.files import File, failing_as
 from topoi.reading.job import Document, Job, Piece, Unreadable
 
@@ -22,6 +22,8 @@ _ENVELOPE = re.compile(
     rb"\nFrom (?:[^\n]{0,300}\d:\d\d[^\n]{0,60}\n(?=>?[\w-]{1,80}:[ \t\r\n])"
     rb"|[^\n]{0,300}\n(?=(?i:from|return-path|received|date|message-id|x-[\w-]{1,80}): ))"
 )
+_DOCX = "vnd.openxmlformats-officedocument.wordprocessingml.document"
+_PARSERS = {"pdf": parse_pdf, "x-pdf": parse_pdf, "docx": parse_docx, _DOCX: parse_docx}
 _SIGNATURES = ("pgp-signature", "pkcs7-signature", "x-pkcs7-signature")
 
 
@@ -40,7 +42,7 @@ def split_mailbox(file: File, job: Job) -> Iterator[Piece]:
 
 
 def parse_message(data: bytes, name: str, job: Job) -> Document:
-    """The subject, the body and the text attachments; the other headers become fields."""
+    """The subject, the body and the readable attachments; the other headers become fields."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = decoded(data, name, job).encode()
     attachments: list[str] = []
@@ -113,8 +115,16 @@ def _texts(part: Message, attachments: list[str], name: str, job: Job) -> Iterat
     attachments.extend([filename] if filename else [])
     data = part.get_payload(decode=True)
     is_text = kind in ("text", "multipart") or filename.lower().endswith((".txt", ".md", ".csv"))
-    if is_text and isinstance(data, bytes) and subtype != "rtf":
+    # Many programs send every file as application/octet-stream, so its name comes first.
+    parser = _PARSERS.get(filename.lower().rpartition(".")[2]) or _PARSERS.get(subtype)
+    shown = f"{name}: {filename or part.get_content_type()}"
+    if parser and isinstance(data, bytes):
+        try:
+            yield parser(data, shown, job).text
+        except Unreadable as error:
+            job.skip(shown, str(error))
+    elif is_text and isinstance(data, bytes) and subtype != "rtf":
         text = _text(data, part.get_content_charset(), name, job)
         yield visible_text(text)[0] if subtype == "html" else text
     elif subtype not in _SIGNATURES:
-        job.skip(f"{name}: {filename or part.get_content_type()}", "an attachment that is not text")
+        job.skip(shown, "an attachment that is not text")

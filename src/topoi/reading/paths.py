@@ -29,11 +29,13 @@ def read_paths(paths: list[str], job: Job) -> Iterator[Batch]:
         return
     roots = list(dict.fromkeys(found for path in paths for found in _expanded(path)))
     job.many = len(roots) > 1 or roots[0].is_dir()
-    if job.many:
-        with progress("Reading") as report:
+    with progress("Reading") as report:
+        if job.many:
             yield from parsed(_tree(partial(_files_under, roots), job, report), job)
-    else:
-        yield from parsed(_contents(File(printable(roots[0].name), str(roots[0])), job), job)
+        else:
+            file = File(printable(roots[0].name), str(roots[0]))
+            file.report = report
+            yield from parsed(_contents(file, job), job)
 
 
 def _is_pipe(path: str) -> bool:
@@ -123,7 +125,7 @@ def _contents(file: File, job: Job, piped: bool = False) -> Iterator[Piece | Bat
     elif kind == "zip":
         prefix, job.many = f"{file.name}/" if job.many else "", True
         with opened_archive(file) as archive:
-            yield from _tree(partial(files_in_archive, archive, prefix), job)
+            yield from _tree(partial(files_in_archive, archive, prefix), job, file.report)
     elif kind == "mbox":
         from topoi.reading.mail import split_mailbox
 
