@@ -38,6 +38,9 @@ def test_mail_and_markup(modelled):
     [
         "Date: plums\nSummary: no mail here",
         "> plums, and nothing but a quote",
+        ">50% grow plums\nand few grow pears",
+        "The intended recipient of the plums never got them. He complained.",
+        "The plums were sent from my Galaxy Road depot, late",
         "if size < plums and weight > pears",
         "Subject: fruit\nFrom: Ann "
         + "and a long message that lost its line breaks " * 6
@@ -85,6 +88,30 @@ def test_answers_that_many_gave_all_count(prose):
     corpus = prepare(answers + [f"Too expensive\n{prose(9)}" for _ in range(30)])
     assert corpus.distinct[:100].all()
     assert corpus.lengths[:100].min() >= 1
+
+
+@pytest.mark.parametrize("answer", ["More plums", "Plums are too dear in the town centre"])
+def test_a_common_answer_also_counts_for_those_who_say_more(prose, modelled, answer):
+    corpus = prepare([answer] * 20 + [f"{answer}\n{prose(9)}" for _ in range(40)], phrases=False)
+    assert all("plums" in modelled(corpus, row) for row in range(60))
+
+
+def test_a_thread_has_its_subject_once(modelled):
+    thread = (
+        "From: Ann\nTo: Bob\nSubject: RE: harvest\nplums  Original Message\n"
+        "From: Bob\nSubject'   Harvest\npears\nFrom: Cy\nSubject: frost\nfigs.pdf"
+    )
+    corpus = prepare([thread, "From: Di\nTo: Ed\nSubject: harvest\nkale"])
+    assert modelled(corpus, 0) == ["harvest", "plums", "pears", "frost", "figs"]
+    assert modelled(corpus, 1) == ["harvest", "kale"]
+
+
+def test_a_disclaimer_goes_though_it_never_recurs(modelled):
+    text = (
+        "Ripe plums. Sent from my iPad\n\nThis note is intended only for its\nreader. "
+        "If you have received this e-mail in error, burn it.\n\nPears too"
+    )
+    assert modelled(prepare([text]), 0) == ["ripe", "plums", "pears"]
 
 
 def test_duplicates_point_to_the_first_copy(prose):

@@ -19,11 +19,11 @@ import polars as pl
 from topoi.analysis.boundaries import segment_kind, segment_starts, windows
 from topoi.analysis.rows import require_documents
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, row_blocks, spans
-from topoi.corpus.blocks import BLOCK_BYTES, BLOCK_TOKENS, evenly, on_threads, read_block
+from topoi.corpus.blocks import BLOCK_TOKENS, on_threads
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.given import collected, from_bags, from_tokens
-from topoi.corpus.learning import language_sample
+from topoi.corpus.learning import learn_and_sift, with_languages
 from topoi.corpus.settings import own_stop_words
 from topoi.corpus.stream import Stream, gather
 from topoi.counts import Counts
@@ -31,17 +31,13 @@ from topoi.errors import TopoiError
 from topoi.files import PathLike
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.progress import progress
 from topoi.store import load
 from topoi.text import languages
 from topoi.text.markup import covered
 from topoi.text.recipe import Recipe
-from topoi.text.recurrence import learn_boilerplate
-from topoi.text.sifting import Marked, Rules, Sifted, mark, sift_in_place, terms_of
+from topoi.text.sifting import Marked, Rules, Sifted, sift_in_place, terms_of
 from topoi.text.tokens import number_strings, tokenise
 from topoi.texts import Texts
-
-_BOILERPLATE_BLOCKS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,8 +131,9 @@ def segments(
             return _as_given(source, kind, own)
 
     recipe = source.recipe if known else Recipe(stem=True, clean=True)
-    if language not in (None, "auto") or not known:
-        recipe = _with_languages(recipe, source.texts, language)
+    named = None if language is None or language == "auto" else languages.named_languages(language)
+    if named is not None or not known:
+        recipe = with_languages(recipe, source.texts, named)
     unstopped = set(tokenise(pl.Series(spared, dtype=pl.String)).forms) if spared else set()
     lists = (() if keep_common else set(each) - unstopped for each in recipe.stop_words)
     recipe = replace(
@@ -166,51 +163,37 @@ def segments(
     return Segments(counts, owners[kept], words, terms, recipe, source.table, representative)
 
 
-def _with_languages(recipe: Recipe, texts: Texts, language: Any) -> Recipe:
-    sample = language_sample(texts)
-    guessed = language in (None, "auto")
-    codes = languages.detect_languages(sample) if guessed else languages.named_languages(language)
-    return replace(
-        recipe,
-        languages=codes,
-        stop_words=tuple(map(languages.stop_words, codes)),
-        segment=sample.segmented or not languages.UNSPACED.isdisjoint(codes),
-    )
-
-
 def _sift(
     texts: Texts, recipe: Recipe, kind: str | int, learn: bool, also: Recipe | None, mapper: Any
 ) -> tuple[Stream, Array, Recipe]:
     """The content words by segment, whether each segment has any word that is not boilerplate,
     and the recipe with the boilerplate that was found.
     """
-    blocks = list(spans(texts.offsets, BLOCK_BYTES))
-    marked: dict[int, Marked] = {}
-    lines, shingles = recipe.recurring_lines, recipe.recurring_shingles
-    if recipe.clean and learn:
-        sample = evenly(len(blocks), _BOILERPLATE_BLOCKS)
-        found = mapper(partial(mark, Rules(recipe)), (read_block(texts, blocks[n]) for n in sample))
-        marked = dict(zip(sample, found, strict=True))
-        lines, shingles = learn_boilerplate([m.lines for m in marked.values() if m.lines], mapper)
     if recipe.clean and also:
-        lines, shingles = lines + also.recurring_lines, shingles + also.recurring_shingles
-    recipe = replace(recipe, recurring_lines=lines, recurring_shingles=shingles)
+        recipe = replace(
+            recipe,
+            recurring_lines=recipe.recurring_lines + also.recurring_lines,
+            recurring_shingles=recipe.recurring_shingles + also.recurring_shingles,
+        )
     spoken = ArrayWriter(bool)
 
-    def sifted() -> Iterator[Sifted]:
-        work = (
-            marked.pop(n) if n in marked else read_block(texts, b) for n, b in enumerate(blocks)
-        )
-        with progress("Counting words") as report:
-            for done, (block, says) in enumerate(mapper(partial(_cut, Rules(recipe), kind), work)):
-                report(done / len(blocks))
-                spoken.append(says)
-                yield block
+    def noted(blocks: Iterable[tuple[Sifted, Array]]) -> Iterator[Sifted]:
+        for block, says in blocks:
+            spoken.append(says)
+            yield block
 
-    return gather(sifted()), spoken.finish(), recipe
+    stream, recipe = learn_and_sift(
+        texts,
+        recipe,
+        mapper,
+        learn=learn,
+        sifter=partial(_cut, kind),
+        gatherer=lambda blocks: gather(noted(blocks)),
+    )
+    return stream, spoken.finish(), recipe
 
 
-def _cut(rules: Rules, kind: str | int, block: pl.Series | Marked) -> tuple[Sifted, Array]:
+def _cut(kind: str | int, rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Array]:
     sifted, found, kept, suppressed = sift_in_place(rules, block)
     rows, first = segment_starts(found, kind)
     edges = np.append(first, len(found.form))

@@ -37,14 +37,7 @@ def from_counts(matrix: Any, words: Iterable[str], ids: Iterable[Any] | None = N
             matrix = np.asarray(matrix, np.float32)
     except (TypeError, ValueError) as error:
         raise TopoiError("The counts must be a documents x words matrix of numbers.") from error
-    if len(matrix.shape) != 2 or matrix.shape[1] != len(names):
-        raise TopoiError(
-            f"The counts have shape {matrix.shape}, but there are {len(names):,} words. "
-            "Give one row for each document and one column for each word."
-        )
-    if len(set(names)) < len(names):
-        repeated = Counter(names).most_common(1)[0][0]
-        raise TopoiError(f"The word {repeated!r} is repeated. Give each column its own word.")
+    check_columns(matrix.shape, names, "document")
     counts = Counts.from_matrix(matrix)
     bad = np.flatnonzero(~np.isfinite(counts.values) | (counts.values < 0))
     if len(bad):
@@ -54,6 +47,18 @@ def from_counts(matrix: Any, words: Iterable[str], ids: Iterable[Any] | None = N
             "Counts cannot be negative, NaN or infinite."
         )
     return as_given(counts, names, id_table(ids, len(counts)))
+
+
+def check_columns(shape: tuple[int, ...], words: Sequence[str], row: str) -> None:
+    """Refuse a matrix that lacks one column for each word. `row` says what its rows stand for."""
+    if len(shape) != 2 or shape[1] != len(words):
+        raise TopoiError(
+            f"The matrix has shape {shape}, but there are {len(words):,} words. "
+            f"Give one row for each {row} and one column for each word."
+        )
+    if len(set(words)) < len(words):
+        repeated = Counter(words).most_common(1)[0][0]
+        raise TopoiError(f"The word {repeated!r} is repeated. Give each column its own word.")
 
 
 def collected(source: Any, reading_options: dict[str, Any]) -> Collection:

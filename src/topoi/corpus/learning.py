@@ -1,6 +1,6 @@
 """Learning a recipe's languages, boilerplate and phrases, each from a sample of bounded size."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -14,7 +14,7 @@ from topoi.corpus.blocks import BLOCK_BYTES, Mapper, evenly, read_block
 from topoi.corpus.stream import Stream, gather
 from topoi.corpus.terms import Terms
 from topoi.progress import progress
-from topoi.text.languages import stopped_tokens
+from topoi.text.languages import UNSPACED, detect_languages, stop_words, stopped_tokens
 from topoi.text.phrases import learn_phrases
 from topoi.text.recipe import Recipe
 from topoi.text.recurrence import learn_boilerplate
@@ -29,7 +29,19 @@ _LANGUAGE_TEXTS = 400
 _LANGUAGE_BYTES = 800
 
 
-def language_sample(texts: Texts) -> Scan:
+def with_languages(recipe: Recipe, texts: Texts, named: Sequence[str] | None) -> Recipe:
+    """The recipe for the languages that are `named`, or else for those of the texts."""
+    sample = _language_sample(texts)
+    codes = detect_languages(sample) if named is None else tuple(named)
+    return replace(
+        recipe,
+        languages=codes,
+        stop_words=tuple(map(stop_words, codes)),
+        segment=sample.segmented or not UNSPACED.isdisjoint(codes),
+    )
+
+
+def _language_sample(texts: Texts) -> Scan:
     """A stretch from the middle of each of some texts; several, if the texts are few."""
     rows = evenly(len(texts), _LANGUAGE_TEXTS)
     stretches = []
@@ -42,11 +54,22 @@ def language_sample(texts: Texts) -> Scan:
     return scan(pl.Series(stretches))
 
 
-def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream, Recipe]:
-    """The content words of the texts, and the recipe with the boilerplate that was found."""
+def learn_and_sift(
+    texts: Texts,
+    recipe: Recipe,
+    mapper: Mapper,
+    *,
+    learn: bool = True,
+    sifter: Callable[[Rules, pl.Series | Marked], Any] = sift,
+    gatherer: Callable[[Iterable[Any]], Stream] = gather,
+) -> tuple[Stream, Recipe]:
+    """The content words of the texts, and the recipe with the boilerplate that was found added.
+
+    `sifter` works on each block, and `gatherer` joins what it returns.
+    """
     blocks = list(spans(texts.offsets, BLOCK_BYTES))
     marked: dict[int, Marked] = {}
-    sample = evenly(len(blocks), _BOILERPLATE_BLOCKS) if recipe.clean else []
+    sample = evenly(len(blocks), _BOILERPLATE_BLOCKS) if recipe.clean and learn else []
     with progress("Preparing") as report:
         steps = count(1)
 
@@ -61,13 +84,16 @@ def learn_and_sift(texts: Texts, recipe: Recipe, mapper: Mapper) -> tuple[Stream
             lines, shingles = learn_boilerplate(
                 [m.lines for m in marked.values() if m.lines], mapper
             )
-            lines = _with_content(lines, recipe)
-            recipe = replace(recipe, recurring_lines=lines, recurring_shingles=shingles)
+            recipe = replace(
+                recipe,
+                recurring_lines=_with_content(lines, recipe) + recipe.recurring_lines,
+                recurring_shingles=shingles + recipe.recurring_shingles,
+            )
         work = (
             marked.pop(number) if number in marked else read_block(texts, rows)
             for number, rows in enumerate(blocks)
         )
-        return gather(run(partial(sift, Rules(recipe)), work)), recipe
+        return gatherer(run(partial(sifter, Rules(recipe)), work)), recipe
 
 
 def _with_content(lines: Entries, recipe: Recipe) -> Entries:

@@ -1,6 +1,7 @@
 """From documents to a corpus, learning the recipe on the way."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from topoi.corpus.blocks import Mapper, on_threads, return_freed_memory
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.given import collected, from_bags
-from topoi.corpus.learning import language_sample, learn_and_sift
+from topoi.corpus.learning import learn_and_sift, with_languages
 from topoi.corpus.remarks import duplicate_notes, language_note, log_summary
 from topoi.corpus.terms import count_words
 from topoi.corpus.vocabulary import choose_vocabulary
@@ -58,20 +59,18 @@ def prepare(
         return from_bags(collection)
     texts, mapper = collection.texts, mapper or on_threads()
 
-    sample = language_sample(texts)
-    codes = languages.detect_languages(sample) if named is None else named
     recipe = Recipe(
-        languages=codes,
-        stop_words=tuple(() if keep_common else languages.stop_words(code) for code in codes),
         own_stop_words=own,
-        segment=sample.segmented or not languages.UNSPACED.isdisjoint(codes),
         stem=bool(stem),
         split_above=split_above,
         passage_words=passage_words,
         clean=not keep_boilerplate,
     )
+    recipe = with_languages(recipe, texts, named)
+    if keep_common:
+        recipe = replace(recipe, stop_words=((),) * len(recipe.languages))
     stream, recipe = learn_and_sift(texts, recipe, mapper)
-    notes = ([language_note(codes)] if named is None else []) + stream.notes
+    notes = ([language_note(recipe.languages)] if named is None else []) + stream.notes
 
     representative = rows = np.arange(len(texts), dtype=np.int32)
     if not keep_duplicates:

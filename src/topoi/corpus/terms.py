@@ -134,9 +134,12 @@ def _survey(
     run, counted = work
     terms, at = merger.terms(run)
     lengths = np.diff(run.offsets)
-    keys = terms.astype(np.int64) << 32 | np.repeat(np.arange(len(lengths)), lengths)
+    shift = len(lengths).bit_length()
+    narrow = (merger.first_phrase + len(merger.phrases)) << shift < 2**31  # sorts twice as fast
+    dtype: type[np.signedinteger] = np.int32 if narrow else np.int64
+    keys = terms.astype(dtype) << shift | np.repeat(np.arange(len(lengths), dtype=dtype), lengths)
     keys = np.sort(keys[np.repeat(counted, lengths) & (terms >= 0)])
-    holders = keys[run_starts(keys)] >> 32
+    holders = keys[run_starts(keys)] >> shift
     starts = np.flatnonzero(run_starts(holders))
 
     alone = np.ones(len(terms), bool)

@@ -12,6 +12,7 @@ import numpy as np
 from topoi.analysis.documents import apply
 from topoi.analysis.labels import with_names
 from topoi.arrays import Array, ArrayWriter, row_blocks
+from topoi.corpus.given import check_columns
 from topoi.errors import TopoiError
 from topoi.exchange.foreign import read_topics, read_words, unpacked
 from topoi.exchange.sharing import vocabulary_only
@@ -146,14 +147,9 @@ def _checked(matrix: Any, words: Iterable[str] | None) -> tuple[Array, tuple[str
     if weights.ndim == 2 and weights.shape[1] != len(vocabulary) == len(weights):
         log.info("The matrix has a row for each word, so its columns are taken as the topics.")
         weights = weights.T
-    if weights.ndim != 2 or weights.shape[1] != len(vocabulary) or not weights.size:
-        raise TopoiError(
-            f"The matrix has shape {weights.shape}, but there are {len(vocabulary):,} words. "
-            "Give one row for each topic and one column for each word."
-        )
-    if len(set(vocabulary)) < len(vocabulary):
-        repeated = Counter(vocabulary).most_common(1)[0][0]
-        raise TopoiError(f"The word {repeated!r} is repeated. Give each column its own word.")
+    check_columns(weights.shape, vocabulary, "topic")
+    if not weights.size:
+        raise TopoiError("The matrix is empty. Give at least one topic and one word.")
     if not (weights >= 0).all() or not np.isfinite(weights.sum()):
         raise TopoiError(
             "A weight is negative, missing or infinite. If they are logarithms, exponentiate them."

@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from topoi.arrays import Array, offsets_of
+from topoi.arrays import Array, offsets_of, positions_in
 from topoi.text.keys import KeyIndex, tally
 from topoi.text.recurring import (
     NOBODY,
     SHINGLE,
+    SHORTEST_PASSAGE,
     Entries,
     Hits,
     Lines,
@@ -30,6 +31,7 @@ MOST_ENTRIES = 50_000
 _FEW, _MANY = 10, 20
 _PAGE_REPEATS = 10  # within the few documents that have it, as a page header does
 _EDGE_SHARE = 0.2  # of the documents, for a few words that open or close them
+_ALONE = 0.25  # texts that say only this, for each that says more, make it an answer
 _WIDESPREAD = 0.1  # of the documents; rarer text may be a real message, so one copy is kept
 
 
@@ -40,6 +42,8 @@ class _Evidence:
     own: Array  # the number of tokens in each text that do not recur
     sure: Array  # for each of `shingles`
     checksums: Array
+    whole_lines: Array  # the candidates that make up a whole short text, once for each text
+    whole_shingles: Array
 
 
 def learn_boilerplate(
@@ -60,6 +64,7 @@ def learn_boilerplate(
     recurs = lines.spread >= many
     recurs |= (lines.holders(sample.mostly_own) >= few) & (lines.length >= SHINGLE)
     recurs |= (lines.repeats >= max(few, _PAGE_REPEATS)) & (lines.length >= 3)
+    recurs &= ~lines.answers([each.whole_lines for each in evidence])
     line_entries = lines.entries(recurs)
 
     shingles = _Tally(sample, [each.shingles for each in evidence], len(shingle_keys))
@@ -67,6 +72,7 @@ def learn_boilerplate(
     recurs = shingles.spread >= max(many, _EDGE_SHARE * texts)
     recurs |= shingles.holders(sample.differs, sure) >= many
     recurs |= shingles.holders(sample.mostly_own, sure) >= few
+    recurs &= ~shingles.answers([each.whole_shingles for each in evidence])
     # With their digits masked, all tables of numbers look alike.
     worded = (entry for entry in shingles.entries(recurs) if max(map(len, entry[0].split())) > 1)
     return line_entries, tuple(worded)
@@ -109,6 +115,11 @@ class _Tally:
         pairs = (self._hits.entry << 32 | self._hits.row)[witnesses[self._hits.row] & hits]
         return np.bincount(tally(pairs)[0] >> 32, minlength=self._count)
 
+    def answers(self, wholes: list[Array]) -> Array:
+        """Whether each candidate is often all that a text says, and so has something to say."""
+        alone = np.bincount(np.concatenate(wholes), minlength=self._count)
+        return alone >= np.maximum(3, _ALONE * self.spread)
+
     def entries(self, recurs: Array) -> Entries:
         """The chosen candidates, each with the first text to hold it if that keeps its copy."""
         sample, chosen = self._sample, np.flatnonzero(recurs)
@@ -132,4 +143,16 @@ def _gather(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> _Evi
     recurring = np.flatnonzero(coverage(block, lines, shingles))
     sizes = np.diff(block.offsets)
     own = sizes - np.diff(np.searchsorted(recurring, block.offsets))
-    return _Evidence(lines, shingles, own, sure, block.checksums(np.arange(len(sizes))))
+    checksums = block.checksums(np.arange(len(sizes)))
+    return _Evidence(
+        lines, shingles, own, sure, checksums, *_wholes(line_index, shingle_index, block)
+    )
+
+
+def _wholes(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> tuple[Array, Array]:
+    """The candidate lines and shingles in the texts that are one short line."""
+    first, size = block.starts[block.candidates], np.diff(block.starts)[block.candidates]
+    whole = (size == np.diff(block.offsets)[block.rows_of(first)]) & (size < SHORTEST_PASSAGE)
+    places = positions_in(first[whole], np.maximum(0, size[whole] - SHINGLE + 1))
+    shingles = block.shingle_keys()[places] if len(places) else block.keys[:0]
+    return line_index.find(block.line_keys[whole])[1], shingle_index.find(shingles)[1]

@@ -23,6 +23,7 @@ LONGEST_WORD = 48
 _LETTERS = r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*"
 # Apostrophes, the Catalan middle dot, soft hyphens and joiners lie inside words.
 _TOKEN = rf"[cg]\+\+|[cf]#|{_LETTERS}(?:['’\xad\u200c\u200d]{_LETTERS}|·l{_LETTERS})*"
+_ASCII_TOKEN = r"[cg]\+\+|[cf]#|[a-z0-9]+(?:'[a-z0-9]+)*"  # the same, at a fifth of the cost
 _CLITICS = (
     r"^(?:[cdjlmnst]|qu|un|jusqu|lorsqu|puisqu|quest|(?:a|da|de|ne|su|que)ll)'|'(?:s|d|m|ll|re|ve)$"
 )
@@ -133,8 +134,15 @@ def match_spans(texts: pl.Series, pattern: str) -> tuple[Array, Array]:
 
     Polars gives no positions, so each match is wrapped in a mark that no text may hold.
     """
-    marked = _joined(texts.str.replace_all(pattern, f"{_MARK}${{0}}{_MARK}"))
-    marks = np.flatnonzero(np.frombuffer(marked, np.uint8) == ord(_MARK))
+    return _marked_spans(_marked(texts, pattern))
+
+
+def _marked(texts: pl.Series, pattern: str) -> pl.Series:
+    return texts.str.replace_all(pattern, f"{_MARK}${{0}}{_MARK}")
+
+
+def _marked_spans(marked: pl.Series) -> tuple[Array, Array]:
+    marks = np.flatnonzero(np.frombuffer(_joined(marked), np.uint8) == ord(_MARK))
     marks -= np.arange(len(marks))
     return marks[::2], marks[1::2]
 
@@ -228,7 +236,10 @@ def _moved(values: Array, sources: Array, places: Array) -> Array:
 
 def _inner_tokens(pieces: pl.Series, segment: bool) -> tuple[pl.Series, Array, Array]:
     """The tokens of some pieces, with their bytes in the pieces joined by line breaks."""
-    first, last = match_spans(pieces, _TOKEN)
+    marked, wide = _marked(pieces, _ASCII_TOKEN), pieces.str.contains("[^ -~]").arg_true()
+    if len(wide):
+        marked = marked.scatter(wide, _marked(pieces.gather(wide), _TOKEN))
+    first, last = _marked_spans(marked)
     tokens = _strings_at(np.frombuffer(_joined(pieces) + b"\0", np.uint8), first, last)
     if not segment:
         return tokens, first, last
