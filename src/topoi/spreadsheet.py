@@ -1,6 +1,7 @@
 """Tables made safe for a spreadsheet to open."""
 
 import re
+from typing import Any
 
 import polars as pl
 
@@ -9,7 +10,29 @@ FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 
 def flattened(table: pl.DataFrame) -> pl.DataFrame:
     """The table with only plain cells: a list is joined, and other nested values become JSON."""
-    return pl.DataFrame([_flat(column) for column in table])
+    return pl.DataFrame({c.name: _flat(c.alias("v")) for c in without_bytes(table)})
+
+
+def without_bytes(table: pl.DataFrame) -> pl.DataFrame:
+    """The table with bytes, at any depth, in hexadecimal. Neither JSON nor a cell can hold them."""
+    return pl.DataFrame({column.name: _hexed(column.alias("v")) for column in table})
+
+
+def _hexed(column: pl.Series) -> pl.Series:
+    if "Binary" not in str(column.dtype):
+        return column
+    return column.to_frame().select(v=_hex(pl.col("v"), column.dtype)).to_series()
+
+
+def _hex(value: pl.Expr, dtype: Any) -> pl.Expr:
+    if isinstance(dtype, pl.Array):
+        value = value.arr.to_list()
+    if isinstance(dtype, pl.List | pl.Array):
+        return value.list.eval(_hex(pl.element(), dtype.inner))
+    if isinstance(dtype, pl.Struct):
+        fields = (_hex(value.struct[n], f.dtype).alias(f.name) for n, f in enumerate(dtype.fields))
+        return pl.when(value.is_not_null()).then(pl.struct(fields))
+    return value.bin.encode("hex") if dtype == pl.Binary else value
 
 
 def for_csv(table: pl.DataFrame) -> pl.DataFrame:
@@ -24,9 +47,7 @@ def _flat(column: pl.Series) -> pl.Series:
         return column.cast(pl.List(pl.String)).list.join(", ")
     if dtype.is_nested():
         wrapped = column.to_frame("v").to_struct().struct.json_encode()
-        return wrapped.str.slice(len('{"v":')).str.head(-1).alias(column.name)
+        return wrapped.str.slice(len('{"v":')).str.head(-1)
     if dtype == pl.Duration:
         return column.dt.to_string("iso")
-    if dtype == pl.Binary:
-        return column.bin.encode("hex")
     return column.cast(pl.String) if isinstance(dtype, pl.Categorical | pl.Enum) else column

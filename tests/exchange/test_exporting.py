@@ -115,3 +115,13 @@ def test_the_command_writes_beside_the_model_and_never_over_it(model, tmp_path):
     assert not len(topoi.load(tmp_path / "m-shared.topoi").corpus)
     assert CliRunner().invoke(main, ["export", path, "--to=model", "-o", path]).exit_code == 1
     assert len(topoi.load(path).corpus) == 51
+
+
+@pytest.mark.parametrize(("to", "mark"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_figures_are_written_and_only_they_are_listed(model, tmp_path, to, mark):
+    mine = tmp_path / f"mine.{to}"
+    mine.write_bytes(b"mine")
+    written = topoi.export(model, to, tmp_path)
+    assert {"words", "heatmap"} <= {path.stem for path in written}
+    assert all(path.read_bytes().startswith(mark) for path in written)
+    assert mine.read_bytes() == b"mine"

@@ -57,7 +57,9 @@ def _show_csv(blocks: "Iterable[pl.DataFrame]") -> None:
 
 
 def _show_json(blocks: "Iterable[pl.DataFrame]") -> None:
-    rows = (block.write_json()[1:-1] for block in blocks if block.height)
+    from topoi.spreadsheet import without_bytes
+
+    rows = (without_bytes(block).write_json()[1:-1] for block in blocks if block.height)
     sys.stdout.write("[" + next(rows, ""))
     sys.stdout.writelines(f",{text}" for text in rows)
     sys.stdout.write("]\n")

@@ -41,8 +41,7 @@ def export(
     if to in FIGURES:
         from topoi.reporting.figures import save_figures
 
-        save_figures(model, path, to)
-        return sorted(path.glob(f"*.{to}"))
+        return save_figures(model, path, to)
     if to == "mallet":
         return _write_folder(path, mallet.result_writers(model))
     if to == "pyldavis":
