@@ -48,3 +48,8 @@ def test_texts_and_counts_do_not_mix():
         TopicTransformer(3).fit(counts).fit(TEXTS).transform(counts)
     with pytest.raises(TopoiError, match="not one string"):
         TopicTransformer(3).fit("corpus.csv")
+
+
+def test_lists_of_words_are_refused_with_the_fix():
+    with pytest.raises(TopoiError, match="join"):
+        TopicTransformer(2).fit([["dog", "ball"], ["pear"]])

@@ -145,5 +145,8 @@ def _texts(X: Any) -> list[str] | None:
     else:
         cells = np.asarray(X, object).ravel()
     if not any(isinstance(cell, str) for cell in cells):
+        words = (word for cell in cells if isinstance(cell, list | tuple) for word in cell[:1])
+        if any(isinstance(word, str) for word in words):
+            raise TopoiError('Give texts or counts, not lists of words. Use " ".join on each list.')
         return None
     return [str(cell) if isinstance(cell, str) else "" for cell in cells]

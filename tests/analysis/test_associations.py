@@ -142,3 +142,9 @@ def test_bad_options_are_refused(options):
 def test_text_without_words_is_refused(texts):
     with pytest.raises(topoi.TopoiError, match="no words"):
         topoi.associations(texts)
+
+
+def test_several_words_may_come_as_a_list():
+    texts = ["Dogs chase cats.", "Dogs chase balls.", "Apples fall.", "Dogs sleep."]
+    listed = topoi.associations(texts, word=["dogs", "chase"])
+    assert listed.equals(topoi.associations(texts, word="dogs chase"))

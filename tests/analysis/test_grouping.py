@@ -92,3 +92,11 @@ def test_the_commands(tmp_path):
     assert topoi.load(path + "2").corpus.table["id"].to_list() == ["3", "9", "27"]
     ids.write_text("name,size\na,1\nb,2\n")
     assert "no column 'id'" in CliRunner().invoke(main, command).stderr
+
+
+def test_one_odd_topic_does_not_leave_the_rest_in_one_group():
+    words = [[0, 1, 2], [0, 1, 3], [0, 1, 4], [0, 5, 6], [0, 5, 7], [8]]
+    rows = np.array([np.bincount(own, minlength=9) for own in words], float)
+    rows[:5, 0] = 20
+    tree = topoi.hierarchy(topoi.from_topic_word(rows, list("abcdefghi")))
+    assert sorted(tree["topics"].to_list()[6:]) == [[0, 1, 2], [3, 4]]

@@ -136,3 +136,10 @@ def test_perplexity_says_when_documents_are_not_held_out(caplog):
     assert "not held out" not in caplog.text
     topoi.perplexity(model, [*LINES[:2], "cats fell"])
     assert "fitted to 2 of these 3 documents" in caplog.text
+
+
+def test_a_shared_topic_is_no_junk_for_being_absent_from_new_documents():
+    model = counted_model()
+    shared = topoi.from_topic_word(model.topic_word, model.words)
+    table = topoi.evaluate(shared, drawn(sparse_topics(5)[:1], 30, 60), runs=0)
+    assert not table["junk"].any()

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -29,22 +30,22 @@ def test_labels_are_whole_phrases_in_their_own_case():
 def label_of(pieces):
     """The label of a lone topic, whose texts hold these pieces among words that vary."""
     random = np.random.default_rng(0)
-    others = [a + b + "ium" for a in ("bor", "cal", "dun", "fer") for b in "bcdfgklmnprstv"]
+    others = ["".join(letters) + "ium" for letters in permutations("bdgklmnprv", 4)]
     texts = [
-        " ".join(f"{piece} the {random.choice(others)}." for piece in random.permutation(pieces))
+        " ".join(f"the {piece}, {random.choice(others)}." for piece in random.permutation(pieces))
         for _ in range(60)
     ]
     corpus = topoi.prepare(texts, keep_duplicates=True, keep_boilerplate=True, phrases=False)
     return labels(topoi.fit(corpus, 1))[0]
 
 
-@pytest.mark.parametrize("tag", ["WITNESS:", "(Laughter)", "/pub/", "people of"])
+@pytest.mark.parametrize("tag", ["WITNESS:", "(Laughter)", "/pub/", "people"])
 def test_speakers_paths_and_vague_words_do_not_lead(tag):
-    assert label_of([tag] * 4 + ["harbour of"] * 3).startswith("harbour")
+    assert label_of([tag] * 4 + ["harbour"] * 3).startswith("harbour")
 
 
 def test_a_noun_gives_way_to_its_usual_phrase():
-    assert label_of(["harbour of"] * 4 + ["harbour dues of"] * 2) == "harbour dues"
+    assert label_of(["harbour"] * 4 + ["harbour dues"] * 2) == "harbour dues"
 
 
 def test_without_text_labels_are_likely_words():

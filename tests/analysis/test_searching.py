@@ -151,6 +151,9 @@ def test_operators_mean_what_they_say(zoo, query, rows):
         ("NOT otter", "only leaves documents out"),
         ("otter AND", "no word after"),
         ("(otter AND heron) OR walrus", "brackets"),
+        ('"wal* otter"', "outside quotes"),
+        ("walrus w/5 otter", "near each other"),
+        ('"walrus otter"~5', "near each other"),
         ("wal*us", "end of a word"),
         ("otter AND zebra", "No document holds 'zebra'"),
     ],
@@ -239,3 +242,16 @@ def test_the_command_prints_json_and_needs_no_numba(tmp_path):
         "topoi.similar(m, text='mast'); topoi.select(m, keep=0); sys.exit('numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "archive.topoi"], check=True)
+
+
+@pytest.mark.parametrize("verb", ["topics", "documents", "evaluate", "trends", "select", "similar"])
+def test_a_verb_says_how_to_get_a_model(verb):
+    with pytest.raises(topoi.TopoiError, match=r"topoi\.load"):
+        getattr(topoi, verb)("m.topoi")
+    with pytest.raises(topoi.TopoiError, match=r"topoi\.fit"):
+        getattr(topoi, verb)(model=archive().corpus)
+
+
+def test_similar_takes_one_text():
+    with pytest.raises(topoi.TopoiError, match="one string"):
+        topoi.similar(archive(), text=["An anchor.", "A mast."])

@@ -26,7 +26,7 @@ _counters: WeakKeyDictionary[Segments, PairCounter] = WeakKeyDictionary()
 
 def associations(
     source: Any,
-    word: str | None = None,
+    word: str | Iterable[str] | None = None,
     segment: str | int = "sentence",
     measure: str = "mi",
     top: int | None = 100,
@@ -50,10 +50,13 @@ def associations(
     options: those of `prepare`, and `threads`.
     """
     ranking = _Ranking(measure, top, min_documents, min_together)
-    found = segments(source, segment, spared=() if word is None else [str(word)], **options)
+    if word is not None:
+        several = isinstance(word, Iterable) and not isinstance(word, str)
+        word = " ".join(map(str, word)) if several else str(word)
+    found = segments(source, segment, spared=() if word is None else [word], **options)
     if word is None:
         return ranking.of_corpus(found, options.get("threads"))
-    return ranking.of_queries(found, [str(word)], [_required(found, word)], options.get("threads"))
+    return ranking.of_queries(found, [word], [_required(found, word)], options.get("threads"))
 
 
 def partners(

@@ -7,6 +7,7 @@ from topoi.errors import TopoiError
 QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
 _PIECE = re.compile(rf"-?{QUOTED.pattern}|[()]|[^\s()\"“„«]+|\S")
 _MINUS = re.compile(r'-(?:[^\W\d]|["“„«].)')
+_NEARNESS = re.compile(r'(?<=\s)(?:(?i:w|near|pre)/\d+|NEAR)(?=\s)|(?<=")~\d+')
 
 
 def clauses(query: str) -> tuple[list[str], list[str]]:
@@ -14,6 +15,11 @@ def clauses(query: str) -> tuple[list[str], list[str]]:
     if not isinstance(query, str) or not re.search(r"\w", query):
         raise TopoiError("The query has no words. Give at least one, as a string.")
     query = query.encode(errors="replace").decode()
+    if nearness := _NEARNESS.search(QUOTED.sub('""', query)):
+        raise TopoiError(
+            f"A query cannot ask for words near each other, as {nearness[0]!r} does. "
+            'Join them with AND, or put a phrase in "double quotes".'
+        )
     wanted: list[str] = []
     unwanted: list[str] = []
     start, depth, negated, text = 0, 0, False, ""

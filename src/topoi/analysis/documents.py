@@ -17,6 +17,7 @@ from topoi.analysis.rows import (
     with_own_columns,
 )
 from topoi.analysis.vectors import telling_words
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, row_blocks
 from topoi.corpus.applying import prepare_like
 from topoi.corpus.corpus import Corpus
@@ -26,6 +27,7 @@ _FEW_WORDS = 20  # modelled ones
 _SLIGHT_SHARE = 0.2
 
 
+@needs_model
 def documents(model: TopicModel, topic: int | None = None, top: int | None = None) -> pl.DataFrame:
     """One row for each document, in order: id, empty, topic, mixture, duplicate_of, own columns.
 
@@ -61,6 +63,7 @@ def document_blocks(
         yield with_own_columns(corpus, block, table)
 
 
+@needs_model
 def infer(
     model: TopicModel, source: Any, *, threads: int | None = None, **reading_options: Any
 ) -> pl.DataFrame:

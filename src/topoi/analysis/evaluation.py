@@ -11,6 +11,7 @@ from topoi.analysis.labels import labels
 from topoi.analysis.likeness import twins
 from topoi.analysis.perplexity import new_documents, perplexity_of
 from topoi.analysis.ranking import TINY, top_words
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
@@ -29,6 +30,7 @@ LEAST_STABILITY = 0.6
 _SCRAP = re.compile(r"[a-z]{1,3}|[\W\d_]+")
 
 
+@needs_model
 def evaluate(
     model: TopicModel,
     source: Any = None,
@@ -113,7 +115,8 @@ def _faults(model: TopicModel, tops: Array, pairs: Array | None) -> list[str | N
             (lift < LEAST_LIFT * np.median(lift)) & (exclusivity(rows, tops) < 0.3)
         ),
     }
-    if pairs is not None and len(words) > tops.shape[1] and len(model.corpus.counts) != 1:
+    # A few new documents may simply not touch a topic, so only the model's own can condemn it.
+    if pairs is not None and len(words) > tops.shape[1] and len(model.corpus.counts) > 1:
         # In short texts many pairs never meet, so a negative mean is judged against the others.
         means = pairs.mean(axis=1)
         tests["its words seldom occur together"] = (means < min(0, np.median(means) - 0.1)) | (

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from topoi.analysis.labels import labels
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, offsets_of
 from topoi.corpus.blocks import on_threads
 from topoi.errors import TopoiError
@@ -27,6 +28,7 @@ _SPELLINGS = (
 Mixture = Mapping[Any, float] | Sequence[float] | Array | str | int | None
 
 
+@needs_model
 def generate(
     model: TopicModel, documents: int = 5, length: int = 50, mixture: Mixture = None, **options: Any
 ) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from topoi.analysis.likeness import cosines
 from topoi.analysis.naming import JOINER, unseen
 from topoi.analysis.ranking import top_words
 from topoi.analysis.samples import pooled_mixtures
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
 from topoi.model import TopicModel
 
@@ -20,6 +21,7 @@ LONGEST_NAME = 54
 _SCHEMA = {"node": int, "parent": int, "label": str, "share": float, "topics": list[int]}
 
 
+@needs_model
 def hierarchy(model: TopicModel) -> pl.DataFrame:
     """One row for each topic, then for each group: node, parent, label, share, topics.
 
@@ -77,6 +79,9 @@ def _levels(model: TopicModel) -> list[Array]:
     while count > MOST_AT_TOP or not levels:
         count = max(round(count / BRANCHING), 2)
         levels.append(fcluster(tree, count, "maxclust"))
+    # A cut in two may only set one odd topic against all the rest.
+    if count == 2 and np.bincount(levels[-1]).max() > 0.75 * model.topic_count:
+        levels[-1] = fcluster(tree, 3, "maxclust")
     return levels
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from topoi.analysis.verbs import needs_model
 from topoi.errors import TopoiError
 from topoi.files import PathLike
 from topoi.model import TopicModel
@@ -26,6 +27,7 @@ def labels(model: TopicModel) -> list[str]:
     return [model.names.get(topic, text) for topic, text in enumerate(_suggestions(model))]
 
 
+@needs_model
 def label(model: TopicModel, topic: int, text: str) -> TopicModel:
     """The model with a topic named. An empty name brings back the suggested label."""
     return with_names(model, {topic: text})

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from topoi.analysis.samples import thinned, with_values
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, row_blocks, spans
 from topoi.corpus.applying import prepare_like
 from topoi.corpus.corpus import Corpus
@@ -19,6 +20,7 @@ LEAST_PROBABILITY = 1e-12  # a method without smoothing gives some words none
 BLOCK_PAIRS = 1 << 20
 
 
+@needs_model
 def perplexity(
     model: TopicModel, source: Any, *, threads: int | None = None, **reading_options: Any
 ) -> float:

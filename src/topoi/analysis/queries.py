@@ -129,8 +129,8 @@ def written_spans(corpus: Corpus, term: Term, text: str) -> list[tuple[int, int]
 
 def _terms(corpus: Corpus, query: str, needed: bool) -> list[Term]:
     loose = QUOTED.sub(" ", query)
-    if re.search(r"\*\w", loose):
-        raise TopoiError("A * can only stand for the end of a word, as in liby*. Move it there.")
+    if re.search(r"\*\w", loose) or any("*" in phrase for phrase in QUOTED.findall(query)):
+        raise TopoiError("A * can only stand for the end of a word outside quotes, as in liby*.")
     loose, alternatives = re.subn(r"\bOR\b", " ", loose)
     written = [Term(f"{start}*", (), (start,), "") for start in _WILDCARD.findall(loose)]
     for phrase in QUOTED.findall(query):

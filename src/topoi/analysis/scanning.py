@@ -14,6 +14,7 @@ from topoi.corpus.blocks import on_threads, read_block
 from topoi.texts import BLOCK_BYTES, Texts
 
 _CACHED_BYTES = 1 << 19
+_SAMPLE_BYTES = 1 << 17
 _TASK_BYTES = 1 << 24
 _RELEASE_BYTES = 1 << 28
 _ALPHANUMERIC = np.array([bytes([code]).isalnum() for code in range(256)])
@@ -31,8 +32,10 @@ def texts_with(texts: Texts, parts: Sequence[str]) -> Iterator[tuple[Array, pl.S
 
 
 def _likely_rows(texts: Texts, parts: Sequence[str]) -> Array:
-    longest = max(range(len(parts)), key=lambda number: len(parts[number]))
-    data, (wanted, masks) = texts.data, _caseless(parts[longest])
+    data, sample = texts.data, texts.data[:_SAMPLE_BYTES].tobytes().lower()
+    rarity = [(-sample.count(part.lower().encode()), len(part)) for part in parts]
+    rarest = rarity.index(max(rarity))
+    wanted, masks = _caseless(parts[rarest])
     if not len(wanted):
         return np.arange(len(texts))
     starts = len(data) - len(wanted) + 1
@@ -46,9 +49,9 @@ def _likely_rows(texts: Texts, parts: Sequence[str]) -> Array:
         for at in range(len(wanted)):
             places = places[data.take(places + at) | masks[at] == wanted[at]]
         if plain:
-            backwards = [part[::-1] for part in reversed(parts[:longest])]
+            backwards = [part[::-1] for part in reversed(parts[:rarest])]
             places = places[_may_follow(data, places, -1, backwards)]
-            places = places[_may_follow(data, places + len(wanted) - 1, 1, parts[longest + 1 :])]
+            places = places[_may_follow(data, places + len(wanted) - 1, 1, parts[rarest + 1 :])]
         if first and first % _RELEASE_BYTES == 0:
             release(data)
         return np.searchsorted(texts.offsets, places, "right") - 1
@@ -68,7 +71,7 @@ def _sieve(data: Array, wanted: Array, masks: Array) -> Callable[[int, int], Arr
     if len(wanted) < 3 or len(data) < len(wanted):
         return lambda start, stop: np.flatnonzero(data[start:stop] | masks[0] == wanted[0]) + start
     mask = np.bitwise_or.reduce(masks)
-    folded, sample = wanted | mask, data[: 1 << 16] | mask
+    folded, sample = wanted | mask, data[:_SAMPLE_BYTES] | mask
     pairs = [np.count_nonzero((sample[:-1] == a) & (sample[1:] == b)) for a, b in pairwise(folded)]
     at = int(np.argmin(np.add(pairs[:-1], pairs[1:])))
     even, odd = (folded[at + shift : at + shift + 2].copy().view(np.uint16)[0] for shift in (0, 1))

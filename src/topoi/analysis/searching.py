@@ -11,6 +11,7 @@ from topoi.analysis.queries import Found, find, written_spans
 from topoi.analysis.repeats import deep_enough, listing
 from topoi.analysis.rows import Topics, best_first, require_documents, with_own_columns
 from topoi.analysis.vectors import mixtures_of, over_passages, overlaps, telling_words
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
@@ -23,6 +24,7 @@ _LONGEST = 300  # words; a longer document is no likelier to be about them
 _FEW_MATCHES = 10
 
 
+@needs_model
 def search(
     model: TopicModel,
     query: str,

@@ -16,6 +16,7 @@ from topoi.analysis.repeats import listing
 from topoi.analysis.rows import excerpt_column, originals, quoted_rows, with_own_columns
 from topoi.analysis.searching import match_places
 from topoi.analysis.vectors import telling_words
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
@@ -24,6 +25,7 @@ from topoi.notes import log
 _LONGEST_CELL = 16_000  # characters; a spreadsheet's cell holds 32,767 UTF-16 units
 
 
+@needs_model
 def select(
     model: TopicModel,
     *,
@@ -90,6 +92,7 @@ def select(
     return with_own_columns(corpus, rows, table)
 
 
+@needs_model
 def review_sample(
     model: TopicModel, size: int = 200, *, seed: int = 0, **rule: Any
 ) -> pl.DataFrame:
@@ -123,6 +126,7 @@ def review_sample(
     return with_own_columns(corpus, rows, table)
 
 
+@needs_model
 def review_estimate(model: TopicModel, marked: Any, **rule: Any) -> pl.DataFrame:
     """What a marked `review_sample`, as a file or a table, says of the same cut.
 

@@ -17,6 +17,7 @@ from topoi.analysis.vectors import (
     rarity,
     word_vectors,
 )
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, row_blocks, spans
 from topoi.corpus.applying import prepare_like
 from topoi.corpus.corpus import Corpus
@@ -30,6 +31,7 @@ SHORTLIST = 1000
 _STEPS = 30
 
 
+@needs_model
 def similar(
     model: TopicModel,
     id: Any = None,
@@ -51,6 +53,8 @@ def similar(
     require_documents(corpus)
     if (id is None) == (text is None):
         raise TopoiError("Give either a document's id or --text, and not both.")
+    if not isinstance(text, str | None):
+        raise TopoiError(f"Give text as one string, not {type(text).__name__}.")
     allowed = passing(corpus, where, after, before) & in_topics(model, topic) & ~corpus.empty
     if text is None:
         own = np.array([row_of(corpus, id)])
@@ -62,7 +66,7 @@ def similar(
             log.info(f"Left out the document's own duplicates: {copies:,}.")
         allowed &= ~family
     else:
-        counts = document_counts(prepare_like(corpus, [str(text)])[0], np.array([0]))
+        counts = document_counts(prepare_like(corpus, [text])[0], np.array([0]))
         if not counts.nnz:
             raise TopoiError(
                 "The model knows no word of this text. For a rare word or a name, use search."

@@ -8,6 +8,7 @@ import polars as pl
 
 from topoi.analysis.narrowing import narrowed
 from topoi.analysis.rows import require_documents
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, row_blocks
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
@@ -17,6 +18,7 @@ from topoi.notes import log
 USUAL_NUMBERS = (2, 3, 4, 5, 6, 8, 10, 12)
 
 
+@needs_model
 def subtopics(
     model: TopicModel,
     topic: int | None = None,

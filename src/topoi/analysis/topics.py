@@ -4,11 +4,13 @@ import polars as pl
 
 from topoi.analysis.labels import labels
 from topoi.analysis.ranking import top_words
+from topoi.analysis.verbs import needs_model
 from topoi.model import TopicModel
 
 __all__ = ["top_words", "topics"]
 
 
+@needs_model
 def topics(
     model: TopicModel, words: int = 10, rank: str = "probability", weight: float | None = None
 ) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from topoi.analysis.filters import Day, Where, date_column, own_column, passing,
 from topoi.analysis.intervals import Moments, chance_not_above, interval
 from topoi.analysis.labels import labels
 from topoi.analysis.rows import Topics, best_first, require_documents, topic_numbers
+from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, spans
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
@@ -19,6 +20,7 @@ MOST_ROWS = 5_000_000
 FALSE_DISCOVERIES = 0.05
 
 
+@needs_model
 def trends(
     model: TopicModel,
     by: str | None = None,
@@ -92,6 +94,7 @@ def trends(
     return table
 
 
+@needs_model
 def differences(
     model: TopicModel,
     by: str | None = None,
