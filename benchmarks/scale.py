@@ -18,7 +18,7 @@ import psutil
 import topoi
 from benchmarks.measuring import command, show, timed
 from benchmarks.peers import tomotopy_model
-from benchmarks.scoring import FLOOR, Split, complete
+from benchmarks.scoring import Split, complete
 from topoi.analysis.generating import generated_blocks
 
 HELD_OUT = 2000
@@ -34,12 +34,20 @@ def millions(options, folder):
     documents = [text.split() for text in drawn]
     held = [np.array([column[word] for word in words]) for words in documents[:HELD_OUT]]
 
-    def perplexity(model):
+    def by_word(model):
         """Over the generating model's words; a phrase's probability goes to each word in it."""
-        word_topic = np.full((len(column), model.topic_count), FLOOR)
+        word_topic = np.zeros((len(column), model.topic_count))
         for phrase, chances in zip(model.words, model.topic_word.T, strict=True):
             word_topic[[column[word] for word in phrase.split() if word in column]] += chances
-        return complete(held, word_topic / word_topic.sum(axis=0))[0]
+        return word_topic
+
+    def perplexities(model):
+        """Both models are judged on the words that preparing kept; it prunes the commonest."""
+        tables = {"perplexity": by_word(model), "the generating model's": by_word(truth)}
+        kept = tables["perplexity"].any(axis=1)
+        shown = [document[kept[document]] for document in held]
+        found = {name: complete(shown, t / t[kept].sum(axis=0))[0] for name, t in tables.items()}
+        return found | {"tokens judged": sum(map(len, shown)) / sum(map(len, held))}
 
     sampler = tomotopy_model(documents, options.topics, 0, 2)
     a_sweep = timed(sampler.train, TOMOTOPY_SWEEPS, workers=2)[0] / TOMOTOPY_SWEEPS
@@ -58,8 +66,7 @@ def millions(options, folder):
                 "report": report[0],
                 "peak MB": max(fit[1], report[1]),
                 "tomotopy, projected": a_sweep * 1000 * count / TOMOTOPY_DOCUMENTS,
-                "perplexity": perplexity(topoi.load(saved)),
-                "the generating model's": perplexity(truth),
+                **perplexities(topoi.load(saved)),
             }
         )
     show(rows)

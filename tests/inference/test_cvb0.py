@@ -27,7 +27,8 @@ def naive_sweep(shard, gamma, alpha, beta, words, relaxation):
                 n_wk = tokens[shard.words == shard.words[pair]].sum(axis=0) - tokens[pair]
                 n_dk = tokens[passages == passage].sum(axis=0) - tokens[pair]
                 target = (n_wk + beta) * (n_dk + alpha) / (n_k + words * beta)
-                moved = gamma[pair] + relaxation * (target / target.sum() - gamma[pair])
+                old = gamma[pair] / gamma[pair].sum()
+                moved = old + relaxation * (target / target.sum() - old)
                 gamma[pair] = np.floor(np.clip(moved, 0, 1) * QUANTA + 0.5) / QUANTA
     return gamma
 

@@ -17,7 +17,9 @@ from topoi.inference.runners import Runner
 from topoi.inference.schedule import Schedule
 from topoi.inference.shards import Layout, Shard
 
-RELAXATION = 1.8  # stepping past each update's target needs a quarter of the sweeps
+# Stepping past each update's target needs a quarter of the sweeps. Past 2, γ never comes to rest,
+# which helps while topics are forming, and throughout in a corpus large enough to average it out.
+RELAXATION_FORMING, RELAXATION_SETTLING = 2.15, 1.75
 FLATTENING = 10  # how much stronger the priors are in the very first pass
 # Random rounding is what first tells topics apart, and 255 / 3 would need none.
 UNEVEN = 0.997
@@ -131,7 +133,9 @@ class CVB0Trainer(Trainer):
             self._enter(coarse + 1)
 
     def relax(self, runner: Runner, cooled: float, stretch: tuple[float, float]) -> float:
-        step = self._pass(stretch, self._alpha(cooled), self._beta(cooled), RELAXATION)
+        settling = cooled == 1 and not self.waves[0].ramp
+        relaxation = RELAXATION_SETTLING if settling else RELAXATION_FORMING
+        step = self._pass(stretch, self._alpha(cooled), self._beta(cooled), relaxation)
         return self._run(runner, step)
 
     def learn_presence(self, runner: Runner) -> None:

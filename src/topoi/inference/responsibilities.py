@@ -63,7 +63,7 @@ def sweep_part(shard: Shard, turn: int, part: int, word_topic: Array, step: Pass
         step.rule,
         np.float32(parts),
         step.salt + 7919 * shard.number,
-        aligned_zeros((4, width)),
+        aligned_zeros((6, width)),
     )
     if turn == parts - 1:
         found[2:] = word_topic.sum(axis=0)
@@ -93,6 +93,8 @@ def update(
         target ∝ (n_wk − cγ + β)(n_dk − cγ + α_k) / (n_k + Vβ)
         γ ← γ + relaxation × (target − γ), kept within 0 to 1 and rounded at random to a byte
 
+    The old γ is first scaled to sum to 1, or the excess left by clamping would swing to and fro.
+
     This is CVB0 (Asuncion et al. 2009), but leaving out all c tokens rather than one, as belief
     propagation does (Zeng et al. 2013), so that a word repeated in one passage cannot vote for
     itself. Returns the log-probability of the scored tokens, each left out, and their number.
@@ -104,9 +106,9 @@ def update(
     alpha, beta, beta_sum, relaxation, dither, unscored = rule
     width, held = len(alpha), responsibilities.shape[1]
     mixture, inverse, weights = 0, width, 2 * width  # rows of the scratch
-    kept, alpha_sum = np.float32(1) - relaxation, alpha.sum()
+    pushed, kept = np.float32(QUANTA * relaxation), np.float32(QUANTA * (1 - relaxation))
+    factors, alpha_sum = scratch[4:], alpha.sum()  # for the target and the old γ of each pair
     likelihood = tokens = 0.0
-    mass = np.float32(1)
     for passage in range(len(bounds) - 1):
         first, last, row = bounds[passage], bounds[passage + 1], passage * width
         if first == last:
@@ -121,7 +123,7 @@ def update(
                 count, word = counts[np.uint64(pair)], words[np.uint64(pair)] * width
                 soon = min(pair + 2, len(words) - 1)
                 ahead = words[np.uint64(soon)] * width
-                slot, sums = weights + (pair - first) * width, fill(0)
+                slot, sums, owns = weights + (pair - first) * width, fill(0), fill(0)
                 for at in range(0, held, WIDTH):
                     prefetch(word_topic, ahead + topic_at(blocks, soon, at))
                     k, own = topic_at(blocks, pair, at), load(responsibilities, pair * held + at)
@@ -130,21 +132,22 @@ def update(
                     weight *= load(scratch, inverse + k)
                     store(scratch, slot + at, weight)
                     sums += weight
-                earlier_mass, mass = mass, max(total(sums), np.float32(1e-30))
+                    owns += own
+                mass = max(total(sums), np.float32(1e-30))
+                factors[0, pair - first] = pushed / mass
+                factors[1, pair - first] = kept / max(total(owns), np.float32(1))
                 if passage & unscored == 0:
                     others = (lengths[passage] - count) * QUANTA + alpha_sum
                     likelihood += count * math.log(mass / others)
                     tokens += count
             for pair in range(first, stop):
                 count, word = counts[np.uint64(pair)], words[np.uint64(pair)] * width
-                scale = (
-                    np.float32(QUANTA) * relaxation / (mass if pair + 1 == stop else earlier_mass)
-                )
+                scale, keep = factors[0, pair - first], factors[1, pair - first]
                 slot = weights + (pair - first) * width
                 noise = (pair + salt) * 0x9E3779B1 >> 12 & (DITHERS - 1)
                 for at in range(0, held, WIDTH):
                     k, old = topic_at(blocks, pair, at), load(responsibilities, pair * held + at)
-                    new = multiply_add(old, kept, load(dither, noise + at))
+                    new = multiply_add(old, keep, load(dither, noise + at))
                     new = multiply_add(load(scratch, slot + at), scale, new)
                     store(responsibilities, pair * held + at, new)
                     change = load(responsibilities, pair * held + at) - old

@@ -23,7 +23,7 @@ COOLING_SWEEPS = (18, 36)
 MOST_ATTEMPTS = 4
 SETTLING_SWEEPS = 5
 MOST_SWEEPS = 300
-TOLERANCE = 1e-3
+TOLERANCE, CHEAP_TOLERANCE = 1e-3, 3e-4
 
 # Topics form as well on a sample of this size, which is then doubled until it is the whole.
 SAMPLE_PAIRS = 1_000_000
@@ -57,10 +57,12 @@ class Schedule:
         shards = shards or shard_count(pairs, len(first), job.topics)
         cells = pairs * padded(job.topics)
 
+        tolerance = TOLERANCE if cells > SPARE_CELLS / 2 else CHEAP_TOLERANCE
+
         def wave(passages: Array, least: int, ramp: tuple[float, ...] = ()) -> Wave:
             if sweeps is not None:
                 return Wave(passages, sweeps, sweeps)
-            return Wave(passages, least + SETTLING_SWEEPS, MOST_SWEEPS, TOLERANCE, ramp)
+            return Wave(passages, least + SETTLING_SWEEPS, MOST_SWEEPS, tolerance, ramp)
 
         cooling = int(np.clip(CHEAP_CELLS / cells, *COOLING_SWEEPS))
         cooling = cooling if sweeps is None else min(sweeps * 3 // 4, 2 * COOLING_SWEEPS[1])
