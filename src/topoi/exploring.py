@@ -16,7 +16,7 @@ from topoi.errors import TopoiError, import_extra
 from topoi.files import PathLike
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.reporting.page import check_page_path, check_replaceable, report
+from topoi.reporting.page import check_page_path, check_replaceable, check_topic_count, report
 from topoi.workflow import fit, save
 
 DEMO_TITLE = "State of the Union addresses"
@@ -38,6 +38,7 @@ def explore(
     `source` is anything that `prepare` takes, and `options` are those of `prepare` and `fit`.
     `with_text` and `columns` are the `text` and `columns` of `report`.
     """
+    check_topic_count(topics)
     model_path = check_paths(path)
     fitting = {name: options.pop(name) for name in signature(fit).parameters if name in options}
     model = with_labels(fit(prepare(source, **options), topics, **fitting))

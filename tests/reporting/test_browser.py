@@ -61,6 +61,7 @@ def test_search_finds_unmodelled_words_and_marks_stay_aligned(visit, model, monk
         "q=zanz": 0,
         "q=zanz*": 1,
         "q=-zanzibar": 89,
+        "q=zanzibar or L7": 2,
         'q="zanzibar, privately" OR L7': 2,
         "from=1909-01-01": 9,
         "column=office&value=Northwick&to=1900-12-31": 5,
@@ -70,11 +71,44 @@ def test_search_finds_unmodelled_words_and_marks_stay_aligned(visit, model, monk
         assert page.inner_text(".tally strong").split()[0] == str(count), query
 
 
+def test_stepping_through_a_long_document(visit, letters):
+    farm, sea = (" ".join(letters["text"][theme:30:3]) for theme in (2, 0))
+    parts = [f"😀 {sea} Quorn paid $25,000. {farm[:900]}\n\n" for _ in range(3)]
+    texts = ["".join(parts), f"Quorn paid $25,000,000. {sea}", *letters["text"]]
+    table = pl.DataFrame({"id": [f"D{n}" for n in range(92)], "text": texts})
+    model = topoi.fit(topoi.prepare(table, phrases=False, split=100, keep_boilerplate=True), 3)
+    page = visit(model)
+    go(page, "documents?q=$25,000")
+    expect(page.get_by_role("status")).to_have_text("1 document")
+    page.locator(".result h3 a").click()
+    expect(page.get_by_role("status")).to_have_text("1 of 3 matches")
+    page.get_by_role("button", name="Next match").focus()
+    for place in (2, 3, 1):
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_have_text(f"{place} of 3 matches")
+        expect(page.locator(".text mark").nth(place - 1)).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("Documents")
+    go(page, f"document?id=D0&topic={topic_of(model, 'barley')}")
+    page.get_by_role("button", name="Previous passage").click()
+    expect(page.get_by_role("status")).to_contain_text("3 of 3 passages")
+    assert page.locator(".target ~ .word").nth(5).inner_text() in farm
+    assert page.locator("aside .related blockquote").count() == 5
+
+
+def test_excerpts_skip_boilerplate_that_holds_no_match(visit, letters):
+    stamp = "Released under the Records Act by the Ministry of Archives, not for resale"
+    texts = [f"{text[:180]}\n{stamp}\n{text[180:]}" for text in letters["text"]]
+    page = visit(topoi.fit(topoi.prepare(texts, phrases=False), 3))
+    assert "Ministry" not in go(page, "documents")
+    assert "Ministry of Archives" in go(page, "documents?q=ministry")
+
+
 @pytest.mark.parametrize("verdict", ["keep", "discard"])
 def test_the_reading_list_is_that_of_select(visit, model, verdict):
     page = visit(model)
     page.click(f"#{verdict}-1")
-    page.get_by_role("link", name="Reading list").click()
+    page.locator("header").get_by_role("link", name="Reading list").click()
     listed = pl.read_csv(downloaded(page, "Download as CSV"))
     assert sorted(listed["id"]) == sorted(topoi.select(model, **{verdict: [1]})["id"])
 

@@ -53,7 +53,9 @@ def grid(spec: Spec, field: str, columns: int = 4, order: str = "topic") -> Spec
 
 def trend() -> Spec:
     """start (a date), bin (its name), share, low, high, documents. A null share is a gap."""
-    axis = {"grid": False, "tickCount": 6}
+    # By default, ticks finer than a year would not say which year they are in.
+    dates = {"month": "%b %Y", "week": "%d %b %Y", "date": "%d %b %Y", "hours": " "}
+    axis = {"grid": False, "tickCount": 6, "format": {**dates, "quarter": dates["month"]}}
     x = {"field": "start", "type": "temporal", "scale": {"type": "utc"}, "axis": axis}
     band = {"y": {**_share("low"), "scale": {"nice": False}}, "y2": {"field": "top"}}
     # A period of two documents has an interval up to 100%, which would flatten the line.

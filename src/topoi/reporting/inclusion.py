@@ -1,6 +1,5 @@
 """Which documents, passages and columns the page holds."""
 
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from topoi.arrays import Array, offsets_of, row_blocks
 from topoi.corpus.blocks import evenly
 from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
+from topoi.reporting.packing import compressed
 from topoi.spreadsheet import flattened
 
 MOST_PACKED_BYTES = 31_000_000  # base64 adds a third, and the rest of the page must fit in 50 MB
@@ -97,7 +97,7 @@ def included_rows(model: TopicModel, columns: list[str], text: bool, first: Arra
 
 
 def _packed_size(column: pl.Series) -> int:
-    return len(zlib.compress(column.cast(pl.String).str.join("").item().encode(), 3))
+    return len(compressed(column.cast(pl.String).str.join("").item().encode()))
 
 
 def documents_part(model: TopicModel, rows: Array, columns: list[str]) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def _settings(model: TopicModel) -> Facts:
     split = f"above {recipe.split_above:,} words" if recipe.split_above else "no"
     return [
         ("Method", _METHODS.get(record.method, record.method)),
-        ("Topics", str(model.topic_count)),
+        ("Topics", f"{model.topic_count}, {'chosen' if 'choice' in record.plan else 'as given'}"),
         ("Seed", str(record.seed)),
         ("Sweeps", str(len(record.trace))),
         ("Priors", f"alpha {model.alpha.mean():.3g} (mean), beta {model.beta:.3g}"),

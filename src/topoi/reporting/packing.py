@@ -2,11 +2,11 @@
 
 import base64
 import json
-import zlib
 from typing import Any
 
 import numpy as np
 import polars as pl
+from isal import isal_zlib
 
 from topoi.arrays import Array, offsets_of, spans
 from topoi.corpus.annotating import annotate
@@ -15,13 +15,17 @@ from topoi.model import TopicModel
 
 CHUNK_BYTES = 1 << 18  # of text: what the page unpacks to show one document
 BATCH_CHUNKS = 16
-_LEVEL = 3
+_LEVEL = 2
 _CANDIDATE_TOPICS = 8
+
+
+def compressed(data: bytes) -> bytes:
+    return isal_zlib.compress(data, _LEVEL)
 
 
 def packed(data: bytes) -> bytes:
     """Compressed, and in an alphabet that can neither end an element nor open a comment."""
-    return base64.b64encode(zlib.compress(data, _LEVEL))
+    return base64.b64encode(compressed(data))
 
 
 def packed_json(value: Any) -> bytes:

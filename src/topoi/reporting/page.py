@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from topoi.analysis.labels import with_labels
 from topoi.errors import TopoiError
@@ -46,15 +49,17 @@ def report(
     """
     if not isinstance(model, TopicModel):
         raise TopoiError("report needs a model. Get one from fit or load, or use explore.")
-    if model.topic_count > MOST_TOPICS:
-        raise TopoiError(
-            f"The explorer shows up to {MOST_TOPICS:,} topics, and this model has "
-            f"{model.topic_count:,}. List them with: topoi topics MODEL"
-        )
+    check_topic_count(model.topic_count)
     check_page_path(path)
     model, title = with_labels(model), title or "What is in these documents"
     model_name = shlex.quote(Path(model_path).name) if model_path else "MODEL"
-    with _quietly(), ThreadPoolExecutor(_THREADS) as pool, replacing(path) as file:
+    # The products here are small, and BLAS's own threads would spin on cores that ours need.
+    with (
+        _quietly(),
+        threadpool_limits(1, "blas"),
+        ThreadPoolExecutor(_THREADS) as pool,
+        replacing(path) as file,
+    ):
         framing = pool.submit(frame, title)
         panels = Panels(model, text, [columns] if isinstance(columns, str) else columns)
         try:
@@ -70,6 +75,15 @@ def report(
             pool.shutdown(cancel_futures=True)
     _announce(panels, path)
     return Path(path).expanduser()
+
+
+def check_topic_count(count: int | None) -> None:
+    """Refuse more topics than the page can show."""
+    if isinstance(count, Integral) and count > MOST_TOPICS:
+        raise TopoiError(
+            f"The explorer shows up to {MOST_TOPICS:,} topics, not {count:,}. Ask for fewer with "
+            "-k, or use 'topoi fit' and 'topoi topics', which have no such limit."
+        )
 
 
 def check_page_path(path: PathLike) -> None:

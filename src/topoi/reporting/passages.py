@@ -15,6 +15,7 @@ SHOWN = 6
 _CANDIDATES = 14
 _CHARACTERS = 420
 _LEAD_IN = 160  # how far back the start of a sentence is sought
+_LONG_BOILERPLATE = 25  # characters; an excerpt that is long enough stops there
 _MOST_REPEATED = 0.4  # of an excerpt's runs of words
 _LONGEST_ANNOTATED = 400_000  # bytes; boilerplate hardly matters inside a longer document
 _SENTENCE_END = re.compile(r"[.!?][\"”’)]?\s+|[。！？]|\n\s*\n")
@@ -30,6 +31,8 @@ def best_passages(model: TopicModel) -> list[list[dict[str, Any]]]:
     row, start, word = (tokens[name].to_numpy() for name in ("row", "start", "word"))
     keys = (row << 32) + start
     hidden_ends = (hidden["row"].to_numpy() << 32) + hidden["end"].to_numpy()
+    long = hidden.filter(hidden["end"] - hidden["start"] >= _LONG_BOILERPLATE)
+    long_starts = (long["row"].to_numpy() << 32) + long["start"].to_numpy()
     usual = np.maximum(model.shares @ model.topic_word, 1e-300)
     found: list[list[dict[str, Any]]] = []
     for topic, passages in enumerate(candidates):
@@ -46,6 +49,8 @@ def best_passages(model: TopicModel) -> list[list[dict[str, Any]]]:
                 at = _densest(start[inside], telling)
                 before = hidden_ends[: np.searchsorted(hidden_ends, base + at, "right")]
                 first = _opening(text, max(first, int(before[-1]) - base if len(before) else 0), at)
+                after = slice(*np.searchsorted(long_starts, [base + at + _LEAD_IN, base + last]))
+                last = int(long_starts[after].min(initial=base + last)) - base
             shown = excerpt(text[first:last], size=_CHARACTERS)
             runs = _runs(shown)
             if shown and len(runs & seen) <= _MOST_REPEATED * len(runs):

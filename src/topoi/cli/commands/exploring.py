@@ -57,13 +57,14 @@ def demo(**options: Any) -> None:
     """Explore the State of the Union addresses."""
     from topoi.exploring import DEMO_TITLE, demo_documents
 
-    options["plan"]["checkpoint"] = "none"  # there are no files to resume from
     _explore(demo_documents(), DEMO_TITLE, **options)
 
 
 def _explore(source: Any, name: str | None, output: str, no_open: bool, **options: Any) -> None:
     from topoi.exploring import check_paths, show_page
+    from topoi.reporting.page import check_topic_count
 
+    check_topic_count(options["plan"].get("topics"))
     page = {key: options.pop(key) for key in ("no_text", "columns", "title")}
     model_path = check_paths(output)
     for path in (output, model_path):

@@ -1,35 +1,14 @@
 // Lists of documents: search results, and the reading list.
 import { address, redraw } from "./address.js";
 import { choices, choose, topicsTo } from "./choices.js";
-import { loadDocuments, mixtureOf, readingOf, summary, titleOf } from "./data.js";
+import { loadDocuments, mixtureOf, summary, titleOf } from "./data.js";
 import { counted, h, hint, joined, menu, number, percent } from "./dom.js";
 import { downloadDocuments } from "./downloads.js";
+import { excerptOf } from "./excerpts.js";
 import { filterForm, LEAST_SHARE, matching } from "./filters.js";
-import { breakNear, densest, marked, outsideBoilerplate } from "./marking.js";
-import { hitsIn, parseQuery } from "./search.js";
 import { leftOutNotice, topicLink, verdictButtons } from "./widgets.js";
 
 const PAGE_SIZE = 20;
-const EXCERPT_SIZE = 300;
-
-/** The stretch that best shows why a document is listed. */
-async function excerptOf(documents, place, query, topics) {
-  const reading = await readingOf(documents, place);
-  const { text, marks } = reading;
-  const hits = hitsIn(text, parseQuery(query));
-  const ofTopics = marks.filter(({ topic }) => topics.includes(topic));
-  const own = [outsideBoilerplate(hits, marks), hits].find((each) => each.length) ?? ofTopics;
-  const opening = marks.find(({ topic }) => topic >= 0)?.start ?? 0;
-  const at = own.length ? densest(own, EXCERPT_SIZE - 80) : opening;
-  const boilerplate = marks.findLast(({ topic, end }) => topic < 0 && end <= at);
-  const start = breakNear(text, Math.max(boilerplate?.end ?? 0, at - 60), /\s/, Math.min(30, at));
-  const end = breakNear(text, start + EXCERPT_SIZE, /\s/, 30);
-  const pieces = marked(reading, Math.min(start, at), end, hits, (_, piece) => piece);
-  return {
-    at: own.length ? Array.from(text.slice(0, at)).length : 0,
-    quote: h("blockquote", { dir: "auto" }, start > 0 && "… ", pieces, end < text.length && " …"),
-  };
-}
 
 export function documentLine(documents, place) {
   const { ids, dates, titles, groupColumns, columns, originals, lengths } = documents;
@@ -45,8 +24,14 @@ export function documentLine(documents, place) {
 }
 
 async function resultItem(documents, place, { q, topic }, ranked) {
-  const excerpt = summary.hasText && (await excerptOf(documents, place, q, ranked));
-  const href = address("document", { id: documents.ids[place], at: excerpt.at || null, q, topic });
+  const excerpt =
+    summary.hasText && (await excerptOf(documents, place, { query: q, topics: ranked }));
+  const href = address("document", {
+    id: documents.ids[place],
+    at: excerpt.at || null,
+    q,
+    topic: topic ?? mixtureOf(documents, place).find(([each]) => ranked.includes(each))?.[0],
+  });
   const chips = mixtureOf(documents, place)
     .filter(([each, share], rank) => (rank < 3 && share >= 0.1) || !rank || ranked.includes(each))
     .map(([each, share]) => h("span", topicLink(each), ` ${percent(share)}`));
@@ -95,7 +80,13 @@ async function results(view, parameters) {
         ],
         undated > 0 && `. Left out for having no date: ${number(undated)}`,
       ),
-      places.length > 0 && h("button", { type: "button", onclick }, "Download as CSV"),
+      places.length > 0 &&
+        h(
+          "button",
+          { type: "button", onclick },
+          "Download as CSV",
+          duplicates > 0 && !copies && ", with duplicates",
+        ),
     ),
     places.length
       ? h("ol.results", items)

@@ -119,7 +119,10 @@ export function filterForm(view, documents, parameters) {
     return h("input", { type: "date", name, value: parameters[name], onchange });
   };
   const select = (name, options) => menu(name, options, parameters[name], apply);
-  const columns = documents.columns.filter(({ name }) => name !== summary.dateColumn);
+  const columns = documents.columns.filter(
+    ({ name, values }) => name !== summary.dateColumn && values.some(Boolean),
+  );
+  const ranked = parameters.q || parameters.topic || (view === "list" && topicsTo("keep").length);
   const column = columns.find(({ name }) => name === parameters.column);
   const topics = summary.topics.map((_, topic) => [topic, numbered(topic)]);
   const query = { type: "search", name: "q", value: parameters.q, "aria-label": "Words to find" };
@@ -137,7 +140,7 @@ export function filterForm(view, documents, parameters) {
       field(
         "Order",
         select("sort", [
-          ["", "Best first"],
+          ["", ranked ? "Best first" : "As given"],
           ["oldest", "Oldest first"],
           ["newest", "Newest first"],
         ]),

@@ -47,14 +47,11 @@ export async function makingView() {
         chart("convergence", trace, "The fit after each sweep"),
       ];
     }),
-    panel("The number of topics", () => {
-      if (!choice.length)
-        throw new Error(`The number, ${summary.topics.length}, was given rather than chosen.`);
-      return [
+    choice.length > 0 &&
+      panel("The number of topics", () => [
         hint("These numbers were tried. Higher is better, and the ring marks the one chosen."),
         chart("choice", choice, "The score of each number of topics"),
-      ];
-    }),
+      ]),
   ]);
   return [
     h("h1", "How it was made"),

@@ -39,12 +39,22 @@ export function breakNear(text, at, separator, reach) {
   return /[\udc00-\udfff]/.test(text[at]) ? at + 1 : at;
 }
 
+/** A place in a text as Python counts it, which is how addresses give it. */
+export function charactersBefore(text, at) {
+  return at - (text.slice(0, at).match(/[\ud800-\udbff]/g)?.length ?? 0);
+}
+
+/** For each of `spans`, how many begin in the `size` characters from its start. */
+export function crowding(spans, size) {
+  let last = 0;
+  return spans.map(({ start }, first) => {
+    while (spans[last]?.start < start + size) last++;
+    return last - first;
+  });
+}
+
 /** The start of the stretch of `size` characters that holds the most of `spans`. */
 export function densest(spans, size) {
-  let [best, most, last] = [spans[0].start, 0, 0];
-  for (const [first, { start }] of spans.entries()) {
-    while (spans[last]?.start < start + size) last++;
-    if (last - first > most) [best, most] = [start, last - first];
-  }
-  return best;
+  const counts = crowding(spans, size);
+  return spans[counts.reduce((best, count, at) => (count > counts[best] ? at : best), 0)].start;
 }

@@ -55,7 +55,12 @@ function topicRow(topic, timeline) {
   const largest = Math.max(...summary.topics.map((each) => each.share));
   return h(
     "li.topic-row",
-    h("div.about", topicLink(topic), junk && h("span.tag", "weak")),
+    h(
+      "div.about",
+      topicLink(topic),
+      junk &&
+        h("span.tag", { title: "Its words may not make one subject. Its page says why." }, "weak"),
+    ),
     h("p.words", { dir: "auto" }, words.join(", ")),
     h("div.size", h("span", percent(share)), bar(share / largest, colourOf(topic))),
     timeline && sparkline(timeline, topic),
@@ -94,6 +99,11 @@ function topicList(timeline) {
     hint(
       "Each is a set of words that tend to occur together, with its share of all the text",
       timeline ? ` and its rise and fall${summary.period}.` : ".",
+      summary.counts.included > 0 && [
+        " Keep or discard topics to make a ",
+        h("a", { href: address("list") }, "reading list"),
+        ".",
+      ],
     ),
     grouped && arrangement === "theme" ? themes() : rows([...summary.topics.keys()]),
   );

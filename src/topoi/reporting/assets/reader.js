@@ -2,9 +2,11 @@
 import { address } from "./address.js";
 import { loadDocuments, mixtureOf, part, readingOf, summary, titleOf } from "./data.js";
 import { documentLine } from "./documents.js";
-import { counted, h, hint, panel } from "./dom.js";
+import { h, hint, panel } from "./dom.js";
+import { excerptOf } from "./excerpts.js";
 import { breakNear, marked } from "./marking.js";
 import { hitsIn, parseQuery } from "./search.js";
+import { stepper } from "./stepping.js";
 import { colourOf, leftOutNotice, numbered, shareList } from "./widgets.js";
 
 const PART_SIZE = 60_000; // characters shown at once
@@ -39,7 +41,7 @@ function textOf(reading, parameters, colour) {
     h("span.word", { style: `--colour:${colour(topic)}`, title: numbered(topic) }, piece);
   const stretch = (from, to) => marked(reading, from, to, hits, wrap);
   const pieces =
-    target > start && target < end
+    parameters.at && target >= start && target < end
       ? [stretch(start, target), h("span.target"), stretch(target, end)]
       : stretch(start, end);
   const link = (part, label) =>
@@ -57,13 +59,13 @@ function textOf(reading, parameters, colour) {
   const body = h("div.text", { dir: "auto" }, pieces);
   return [
     h(
-      "div.heading",
+      "div.heading.tools",
       h(
         "label.inline",
         h("input", { type: "checkbox", checked: true, onchange: ontoggle }),
         " Colour words by topic",
       ),
-      hits.length > 0 && h("span.meta", `Your words occur ${counted(hits.length, "time")}`),
+      stepper(reading, hits, parameters.part ? start : target, parameters),
       steps(),
     ),
     text.trim() ? body : h("p.absent", "This document has no text."),
@@ -88,11 +90,13 @@ function detailsOf(documents, place) {
 async function similarTo(documents, place) {
   const others = (await part("neighbours"))[place];
   if (!others.length) throw new Error("No other document in this page is like it.");
-  const items = others.map((other) => {
+  const items = others.map(async (other) => {
     const href = address("document", { id: documents.ids[other] });
-    return h("li", h("a", { href }, titleOf(documents, other)), documentLine(documents, other));
+    const { quote } = summary.hasText && (await excerptOf(documents, other, { size: 90 }));
+    const link = h("a", { href }, titleOf(documents, other));
+    return h("li", link, documentLine(documents, other), quote);
   });
-  return h("ul.related", items);
+  return h("ul.related", await Promise.all(items));
 }
 
 export async function documentView(parameters) {

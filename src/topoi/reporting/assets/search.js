@@ -4,6 +4,7 @@
 const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]/u;
 const LETTER = /[\p{L}\p{M}\p{N}]/u;
+const NUMBER = /^\d[.,]\d$/;
 
 function patternOf(words) {
   const escaped = words.replace(/[\\^$.+?()[\]{}|/]/g, "\\$&").replace(/['’]/g, "['’]");
@@ -21,16 +22,21 @@ export function parseQuery(query = "") {
     /(-?)(?:["“”]([^"“”]*)["“”]?|(\S+))/g,
   )) {
     const words = (quoted ?? bare.replace(/^[(,]+|[),;?]+$/g, "")).replace(/^[\s*]+/, "").trim();
-    if (words && !["AND", "OR", "NOT"].includes(whole)) {
+    // A small "not" is left a word, as in: not guilty.
+    const operator = /^(and|or)$/i.test(whole) ? whole.toUpperCase() : whole === "NOT" && whole;
+    if (words && !operator) {
       if (previous === "OR" && clauses.length) clauses.at(-1).patterns.push(patternOf(words));
       else clauses.push({ without: !!minus || previous === "NOT", patterns: [patternOf(words)] });
     }
-    previous = whole;
+    previous = operator;
   }
   return clauses;
 }
 
 function insideWord(text, at) {
+  // 25,000 is not found in 25,000,000, nor 5 in 2.5.
+  const around = (before) => text.slice(Math.max(0, at - before), at - before + 3);
+  if (NUMBER.test(around(1)) || NUMBER.test(around(2))) return true;
   const pair = [text[at - 1] ?? "", text[at] ?? ""];
   return pair.every((character) => LETTER.test(character) && !UNSPACED.test(character));
 }

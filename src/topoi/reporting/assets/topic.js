@@ -73,7 +73,7 @@ async function wordsPanel(topic) {
     ),
     list,
     hint(
-      "A bar shows how much the topic uses the word. The figure is its part of all the word's uses.",
+      "A longer bar is a word that the topic uses more. A figure of 60% means that 60% of the word's uses belong to this topic.",
     ),
   ];
 }
@@ -112,8 +112,8 @@ async function trendPanel(topic) {
   const rows = intervalRows(timeline, topic);
   return [
     hint(
-      "The topic's average share of a document. The band is the 95% interval: wide where " +
-        "documents are few, and then it may run off the top.",
+      "The topic's average share of a document. The band is its margin of error (95%), which " +
+        "is wide where documents are few and may run off the top. A gap has no documents.",
       undated > 0 && ` ${counted(undated, "document")} with no usable date could not be placed.`,
     ),
     chart("trend", rows, "The topic's share over time"),
@@ -134,7 +134,7 @@ async function groupsPanel(topic) {
     h("label.inline", "Compare by ", menu("by", options, topicSettings.comparison, onchange)),
     chart("groups", rows.slice(0, 12), `The topic's share by ${column}`),
     hint(
-      "Lines are 95% intervals: where two overlap a lot, the difference may be chance. ",
+      "Dots are the topic's average share of a document, and lines its margin of error (95%). Where two overlap a lot, the difference may be chance. ",
       rows.length > 12 && `These are the highest 12 of ${rows.length} groups. `,
       omitted > 0 && `The ${number(omitted)} groups with the fewest documents are not compared.`,
     ),
@@ -157,8 +157,8 @@ async function qualityPanel(topic) {
     twin !== null && h("p", "Compare it with ", topicLink(twin)),
     hint(
       npmi !== null &&
-        `Its words occur together with a score (NPMI) of ${npmi.toFixed(2)}, where 0 is chance. `,
-      `${percent(exclusivity)} of their weight is in this topic alone.`,
+        `Its main words score ${npmi.toFixed(2)} for turning up together, where 0 is no more than chance and 1 is always. `,
+      `They belong ${percent(exclusivity)} to this topic, and otherwise to other topics.`,
     ),
   ];
 }
