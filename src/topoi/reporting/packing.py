@@ -14,7 +14,7 @@ from topoi.corpus.blocks import read_block
 from topoi.model import TopicModel
 
 CHUNK_BYTES = 1 << 18  # of text: what the page unpacks to show one document
-BATCH_CHUNKS = 16
+BATCH_CHUNKS = 3  # less than one block, so that `annotate` starts no threads of its own
 _LEVEL = 2
 _CANDIDATE_TOPICS = 8
 

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from topoi.analysis.labels import with_labels
 from topoi.errors import TopoiError
 from topoi.files import PathLike, check_writable, replacing
+from topoi.machine import usable_cores
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.reporting.frame import GENERATOR, frame
@@ -23,7 +24,7 @@ from topoi.reporting.packing import BATCH_CHUNKS, packed_json, text_parts
 from topoi.reporting.panels import Panels
 
 MOST_TOPICS = 1000
-_THREADS = 3
+_MOST_THREADS = 6
 # The slowest come first, so that the threads finish together.
 _PANELS = (
     "associations", "neighbours", "documents", "comparisons", "timeline", "words", "passages",
@@ -57,7 +58,7 @@ def report(
     with (
         _quietly(),
         threadpool_limits(1, "blas"),
-        ThreadPoolExecutor(_THREADS) as pool,
+        ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as pool,
         replacing(path) as file,
     ):
         framing = pool.submit(frame, title)

@@ -6,16 +6,29 @@ import { hitsIn, parseQuery } from "./search.js";
 
 const EXCERPT_SIZE = 300;
 const LEAST_SKIPPED = 25; // characters of boilerplate
+const WORDED = /[\p{L}\p{N}]/u;
+
+/** The boilerplate, with neighbouring lines of it as one span. */
+function boilerplateBlocks({ text, marks }) {
+  const blocks = [];
+  for (const { start, end } of marks.filter(({ topic }) => topic < 0)) {
+    const last = blocks.at(-1);
+    if (last && !WORDED.test(text.slice(last.end, start))) last.end = end;
+    else blocks.push({ start, end });
+  }
+  return blocks;
+}
 
 /** [start, end] pairs that add up to about `size`, skipping boilerplate that holds no hit. */
-function stretchesFrom({ text, marks }, from, size, hits) {
+function stretchesFrom(reading, from, size, hits) {
+  const { text } = reading;
   const stretches = [];
   let [start, left] = [from, size];
-  for (const mark of marks) {
-    if (mark.topic >= 0 || mark.start < start || mark.end - mark.start < LEAST_SKIPPED) continue;
+  for (const mark of boilerplateBlocks(reading)) {
+    if (mark.start < start || mark.end - mark.start < LEAST_SKIPPED) continue;
     if (mark.start >= start + left) break;
     if (hits.some((hit) => hit.start < mark.end && hit.end > mark.start)) continue;
-    if (/[\p{L}\p{N}]/u.test(text.slice(start, mark.start))) {
+    if (WORDED.test(text.slice(start, mark.start))) {
       stretches.push([start, mark.start]);
       left -= mark.start - start;
     }
