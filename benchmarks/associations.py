@@ -13,7 +13,7 @@ import polars as pl
 from sklearn.feature_extraction.text import CountVectorizer
 
 import topoi
-from benchmarks.preparing import best_times
+from benchmarks.measuring import best_times
 from topoi.analysis.boundaries import segment_starts
 from topoi.text.tokens import scan
 

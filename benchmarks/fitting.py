@@ -17,19 +17,20 @@ from benchmarks.measuring import in_fresh_process, show
 from benchmarks.peers import FITS
 from benchmarks.scoring import Split
 
-SHORTER_FITS = (8, 11, 14, 17)  # topoi's sweeps, for the plot
+SHORTER_FITS = (8, 10, 12, 15)  # topoi's sweeps, for the plot
 
 
 def points_of(tool, *arguments):
     return list(FITS[tool](*arguments))
 
 
-def measure(tool, split, topics, threads, seed, *sweeps):
-    points, peak = in_fresh_process(points_of, tool, split, topics, threads, seed, *sweeps)
+def measure(tool, split, topics, threads, seed, sweeps=None):
+    given = [sweeps] if sweeps else []
+    points, peak = in_fresh_process(points_of, tool, split, topics, threads, seed, *given)
     return [
         {"tool": tool, "seed": seed, "sweeps": done, "seconds": seconds, "peak MB": round(peak)}
         | split.score(topic_word / topic_word.sum(axis=1, keepdims=True), words)._asdict()
-        | {"final": done == points[-1][0] and not sweeps}
+        | {"final": done == points[-1][0] and not (sweeps and tool == "topoi")}
         for done, seconds, topic_word, words in points
     ]
 
@@ -69,13 +70,14 @@ def main():
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--peer-seeds", type=int, default=1)
+    parser.add_argument("--peer-sweeps", type=int, help="by default, what each peer needs")
     parser.add_argument("--no-plot", action="store_true")
     options = parser.parse_args()
     job = Split.load(options.corpus), options.topics, options.threads
     rows = []
     for tool in dict.fromkeys(["topoi", *options.tools]):
         for seed in range(options.seeds if tool == "topoi" else options.peer_seeds):
-            rows += measure(tool, *job, seed)
+            rows += measure(tool, *job, seed, None if tool == "topoi" else options.peer_sweeps)
     for sweeps in () if options.no_plot else SHORTER_FITS:
         rows += measure("topoi", *job, 0, sweeps)
     runs, name = pl.DataFrame(rows), options.corpus.name.split(".")[0]

@@ -4,6 +4,7 @@ import multiprocessing
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 import polars as pl
@@ -15,6 +16,17 @@ def timed(job, *arguments, **options):
     began = time.perf_counter()
     result = job(*arguments, **options)
     return time.perf_counter() - began, result
+
+
+def best_times(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, tuple[float, ...]]:
+    """The least wall and CPU seconds of each job."""
+    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in jobs}
+    for _ in range(repeats):
+        for name, job in jobs.items():
+            wall, cpu = time.perf_counter(), time.process_time()
+            job()
+            runs[name].append((time.perf_counter() - wall, time.process_time() - cpu))
+    return {name: tuple(map(min, zip(*times, strict=True))) for name, times in runs.items()}
 
 
 def in_fresh_process(job, *arguments):

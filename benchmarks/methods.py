@@ -8,25 +8,18 @@ between a longer and a shorter fit, so that neither tool's start counts. Compili
 """
 
 import argparse
-import time
 from functools import partial
 
 import numba
 import numpy as np
-import tomotopy
 from enstop.plsa import plsa_fit
 
 import topoi
+from benchmarks.measuring import timed
+from benchmarks.peers import ALPHA, BETA, tomotopy_model, tomotopy_topics
 from benchmarks.scoring import Split
 
-ALPHA, BETA = 0.1, 0.01
 OUR_EM_SWEEPS, THEIR_EM_SWEEPS = 60, 6
-
-
-def timed(job, *arguments, **options):
-    began = time.perf_counter()
-    result = job(*arguments, **options)
-    return time.perf_counter() - began, result
 
 
 def our_gibbs(corpus, topics, sweeps, threads):
@@ -36,14 +29,8 @@ def our_gibbs(corpus, topics, sweeps, threads):
 
 
 def their_gibbs(documents, topics, sweeps, threads):
-    model = tomotopy.LDAModel(k=topics, alpha=ALPHA, eta=BETA, seed=1)
-    model.optim_interval = 0
-    for document in documents:
-        model.add_doc(document)
-    model.train(0, workers=threads)
-    seconds, _ = timed(model.train, sweeps, workers=threads)
-    topic_word = np.array([model.get_topic_word_dist(topic) for topic in range(topics)])
-    return seconds, topic_word, list(model.used_vocabs)
+    model = tomotopy_model(documents, topics, 0, threads)
+    return timed(model.train, sweeps, workers=threads)[0], *tomotopy_topics(model)
 
 
 def our_plsa(corpus, topics, threads, sweeps):

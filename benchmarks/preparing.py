@@ -1,31 +1,19 @@
 """Time topoi's preparation against scikit-learn's CountVectorizer on the same strings.
 
-    python benchmarks/preparing.py CORPUS [--repeats 3] [--growth 10]
+    python -m benchmarks.preparing CORPUS [--repeats 3] [--growth 10]
 
 CORPUS is anything that topoi reads. Reading it is not timed. Each figure is the best of the
 repeats, which take turns.
 """
 
 import argparse
-import time
-from collections.abc import Callable
 
 from sklearn.feature_extraction.text import CountVectorizer
 
 import topoi
+from benchmarks.measuring import best_times
 
 PLAIN = {"phrases": False, "keep_boilerplate": True, "keep_duplicates": True}
-
-
-def best_times(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, tuple[float, ...]]:
-    """The least wall and CPU seconds of each job."""
-    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in jobs}
-    for _ in range(repeats):
-        for name, job in jobs.items():
-            wall, cpu = time.perf_counter(), time.process_time()
-            job()
-            runs[name].append((time.perf_counter() - wall, time.process_time() - cpu))
-    return {name: tuple(map(min, zip(*times, strict=True))) for name, times in runs.items()}
 
 
 def main() -> None:
