@@ -22,7 +22,7 @@ PAGES = {
 BLOCK = re.compile(r"(<!-- not run[^>]*-->\s*)?```(sh|console|python)\n(.*?)```", re.DOTALL)
 NEEDS_A_PERSON = re.compile("marked|^topoi demo")
 THEMES = (
-    "libya benghazi tripoli qumu consulate guards unarmed",
+    "libya benghazi tripoli qumu consulate guards unarmed oil",
     "war tariff treaty no fly zone",
     "hockey goalie orbit launch",
     "sherlock holmes alice",
@@ -39,11 +39,15 @@ def archive(count, seed):
     ]
     themes = [[*theme.split(), *coined[n::4]] for n, theme in enumerate(THEMES)]
     sentences = (random.choice(themes[row % 4], (4, 7)) for row in range(count))
+    quoted = " A no fly zone over Libya, and its oil."
     cited = sorted({*re.findall(r"C\d{8}", "".join(PAGES.values()))}) if seed == 0 else []
     return pl.DataFrame(
         {
             "id": [*cited, *(f"{seed}-{row}" for row in range(count))][:count],
-            "body": [". ".join(map(" ".join, each)).capitalize() for each in sentences],
+            "body": [
+                ". ".join(map(" ".join, each)).capitalize() + quoted * (row == 151)
+                for row, each in enumerate(sentences)
+            ],
             "date": [date(2010, 1, 1) + timedelta(6 * row) for row in range(count)],
             "sender": random.choice(["Blumenthal", "Press office"], count),
             "party": [("Whig", "Federalist")[row % 2] for row in range(count)],
@@ -90,7 +94,7 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
     monkeypatch.setattr("topoi.exploring.show_page", lambda path: None)
     # A page may show a file's content, after its name.
     for name, content in re.findall(
-        r"`([\w-]+\.csv)`[^`]*```(?:csv|text)\n(.*?)```", PAGES[page], re.DOTALL
+        r"`([\w-]+\.csv)`[^`]*```(?:csv|text)?\n(.*?)```", PAGES[page], re.DOTALL
     ):
         if not Path(name).exists():
             Path(name).write_text(content, "utf-8")
