@@ -58,7 +58,8 @@ def fit_from_options(
         settings = plan | running | {"cluster": client, "checkpoint": folder}
         model = topoi.fit(corpus, method=method, keep_checkpoint=True, **settings)
     record = replace(model.record, command=shlex.join(["topoi", *sys.argv[1:]]))
-    log.info(f"Fitted {model.topic_count} topics in {len(record.trace)} sweeps; {record.stopped}.")
+    topics = f"{model.topic_count} topic" + "s" * (model.topic_count > 1)
+    log.info(f"Fitted {topics} in {len(record.trace)} sweeps; {record.stopped}.")
     model = with_labels(replace(model, record=record))
     if output is not None:
         topoi.save(model, output)

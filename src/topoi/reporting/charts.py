@@ -8,10 +8,10 @@ from typing import Any
 Spec = dict[str, Any]
 
 # Okabe and Ito's colours, and two of Paul Tol's: all made to be told apart with colour blindness.
-PALETTE = (
+PALETTE = [
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#332288", "#999933",
     "#882255",
-)  # fmt: skip
+]  # fmt: skip
 _BLUE, _SOFT, _RULE = PALETTE[0], "#63615b", "#e6e2d9"
 _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",

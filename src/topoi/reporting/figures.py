@@ -140,7 +140,11 @@ def _trends(model: TopicModel, topics: Any = None, by: str | None = None, **more
 
 def _convergence(model: TopicModel) -> Drawing:
     spec = {**charts.convergence(), "width": 520}
-    return "The fit after each sweep", spec, rows.convergence_rows(model)
+    return (
+        f"The fit after each sweep. {rows.convergence_note(model)}".rstrip(". "),
+        spec,
+        rows.convergence_rows(model),
+    )
 
 
 def _associations(subject: Any, top: int = 25, **options: Any) -> Drawing:

@@ -9,7 +9,7 @@ import polars as pl
 from topoi.analysis.ledger import ledger
 from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
-from topoi.reporting.rows import choice_rows, convergence_rows
+from topoi.reporting.rows import choice_rows, convergence_note, convergence_rows
 from topoi.text.languages import NAMES
 
 Facts = list[tuple[str, str]]
@@ -58,6 +58,7 @@ def making_part(model: TopicModel, text: bool) -> dict[str, Any]:
         "notes": (notes if text else notes.drop("example")).to_dicts(),
         "command": record.command or _python_call(model),
         "stopped": record.stopped and f"{record.stopped[0].upper()}{record.stopped[1:]}.",
+        "steps": convergence_note(model),
         "trace": convergence_rows(model).to_dicts(),
         "choice": scores[0].to_dicts() if scores else [],
     }

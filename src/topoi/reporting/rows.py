@@ -78,6 +78,16 @@ def convergence_rows(model: TopicModel) -> pl.DataFrame:
     return fit.to_frame().with_row_index("sweep", 1).filter(fit.is_finite())
 
 
+def convergence_note(model: TopicModel) -> str:
+    """Why the trace may step down, or nothing."""
+    plan = model.record.plan
+    if (first := plan.get("levels", [0])[0]) > model.topic_count:
+        return f"It starts with {first} topics, and steps down as they are merged into {model.topic_count}."
+    if model.record.method == "cvb0" and plan.get("waves", 1) > 1:
+        return "It may step down where a new part of the collection is taken up."
+    return ""
+
+
 def choice_rows(tried: pl.DataFrame) -> pl.DataFrame:
     """topics, recommended, measure, value, from the table of `choose`."""
     if not {"topics", "recommended", *_MEASURES} <= set(tried.columns):

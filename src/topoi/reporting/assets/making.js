@@ -29,7 +29,8 @@ function notesTable(notes, none) {
 }
 
 export async function makingView() {
-  const { collection, settings, notes, command, stopped, trace, choice } = await part("making");
+  const { collection, settings, notes, command, steps, stopped, trace, choice } =
+    await part("making");
   const noted = (title, kinds, none) =>
     panel(title, () =>
       notesTable(
@@ -43,7 +44,9 @@ export async function makingView() {
     panel("Convergence", () => {
       if (!trace.length) throw new Error("The model came with no record of its fit.");
       return [
-        hint(`The fit after each sweep through the documents; higher is better. ${stopped}`),
+        hint(
+          `The fit after each sweep through the documents; higher is better. ${steps} ${stopped}`,
+        ),
         chart("convergence", trace, "The fit after each sweep"),
       ];
     }),
