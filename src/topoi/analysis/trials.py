@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from topoi.analysis.merging import merged_topics, merges
 from topoi.analysis.perplexity import completion_mixtures, halves
 from topoi.analysis.samples import bare_corpus, with_values
 from topoi.arrays import Array
 from topoi.counts import Counts
 from topoi.inference.cvb0 import CVB0
 from topoi.inference.fitting import fit_topics
-from topoi.inference.merging import Merge, merged, merges
 
 SWEEPS = 30
 # A model's predictions are blended with plain word frequencies, in the best of these parts.
@@ -25,13 +25,12 @@ class Trial:
     """A model of some number of topics."""
 
     gain: float  # held-out log-likelihood, above that of plain word frequencies
-    fitted: Array  # words x topics: the counts before the merges
-    steps: list[Merge]
+    fitted: Array  # topics x words, before the merges
+    steps: list[tuple[int, int, float]]
 
     @property
     def topic_word(self) -> Array:
-        counts = merged(self.fitted, self.steps).T
-        return counts / counts.sum(axis=1, keepdims=True)
+        return merged_topics(self.fitted, self.steps)
 
 
 class Fold:
@@ -60,15 +59,12 @@ class Fold:
             return np.repeat(mixtures[topic], lengths) * topic_word[topic].take(self.unseen.words)
 
         chances = sum(map(part, range(topics)), np.zeros(len(self.plain)))
-        sizes = np.maximum(model.tokens_per_topic, 1e-9)
-        word_topic, steps = model.topic_word.T * sizes, list[Merge]()
-        path = merges(word_topic, model.passage_topic * self.training.passage_lengths[:, None])
+        steps: list[tuple[int, int, float]] = []
+        path = merges(model)
         for number in range(topics, topics // 3, -1):
             if number < topics:
-                kept, gone = next(path)
-                steps.append((kept, gone))
-                sizes[kept] += sizes[gone]
-                weight = sizes[gone] / sizes[kept]
+                kept, gone, weight = step = next(path)
+                steps.append(step)
                 chances -= part(kept) + part(gone)
                 mixtures[kept] += mixtures[gone]
                 topic_word[kept] += np.float32(weight) * (topic_word[gone] - topic_word[kept])
@@ -76,7 +72,7 @@ class Fold:
             if number in wanted:
                 gain = self._gain(chances)
                 if number not in self.best or gain > self.best[number].gain:
-                    self.best[number] = Trial(gain, word_topic, steps.copy())
+                    self.best[number] = Trial(gain, model.topic_word, steps.copy())
 
     def _gain(self, chances: Array) -> float:
         ratios = np.maximum(chances.astype(np.float32), 0) / self.plain
