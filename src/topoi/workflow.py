@@ -46,15 +46,19 @@ def fit(
     """
     from topoi.analysis.choosing import choose
     from topoi.inference.catalogue import method_from
-    from topoi.inference.checkpoints import clear_checkpoints
+    from topoi.inference.checkpoints import check_folder, clear_checkpoints
     from topoi.inference.cluster import connected, on_cluster
     from topoi.inference.fitting import fit_topics
+    from topoi.inference.memory import memory_limit
     from topoi.inference.steering import SeededTopics
 
     settings = method_from(method)
     if resume and checkpoint is None:
         raise TopoiError("To resume, name the folder that the fit was saving in: checkpoint=...")
     folder = None if checkpoint is None else Path(checkpoint).expanduser()
+    memory_limit(memory)  # a slip is reported before the files are read
+    if folder:
+        check_folder(folder)
     with ExitStack() as stack:
         client = None if cluster is None else stack.enter_context(connected(cluster))
         corpus = prepare(corpus, mapper=client and on_cluster(client))

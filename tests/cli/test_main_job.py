@@ -83,6 +83,8 @@ def test_infer_flags_a_document_of_unknown_words(model):
         (["-k", 2, "--text", "prose"], "body"),
         (["-k", 2, "--background", 0.5], "no --background"),
         (["-k", 2, "--method", "magic"], "gibbs"),
+        (["-k", 2, "--checkpoint", f"{__file__}/within"], "no folder"),
+        (["-k", 2, "--cluster", "tcp://127.0.0.1:notaport"], "Cannot reach"),
         (["-k", 2, "--resume"], "needs the -o"),
     ],
 )

@@ -275,4 +275,4 @@ def test_impossible_fits_are_refused(name):
     with pytest.raises(topoi.TopoiError, match="no words"):
         topoi.fit(topoi.Corpus.from_tokens([[], []]), 1, method=name)
     with pytest.raises(topoi.TopoiError, match=r"\d+ MB.*--memory"):
-        topoi.fit(corpus(), 3, method=name, memory="1MB")
+        topoi.fit(corpus(), 3, method=name, memory=400_000_001)

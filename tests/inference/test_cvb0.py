@@ -159,8 +159,13 @@ def test_two_levels_of_blocks_work():
 
 
 def test_a_fit_that_cannot_keep_to_its_memory_is_refused_with_the_figure():
-    with pytest.raises(topoi.TopoiError, match=r"needs \d+ MB more memory.*--memory"):
-        topoi.fit(planted()[0], 5, memory="100MB")
+    corpus, brief = planted(words=3000)[0], topoi.CVB0(sweeps=1)
+    with pytest.raises(topoi.TopoiError, match=r"needs \d+ MB.*limit is 401 MB") as refusal:
+        topoi.fit(corpus, 100, memory="401MB")
+    enough = str(refusal.value).split()[3] + "MB"
+    assert topoi.fit(corpus, 100, method=brief, memory=enough).topic_count == 100
+    with pytest.raises(topoi.TopoiError, match="500 bytes is too little"):
+        topoi.fit("no such file", 5, memory="500")
     with pytest.raises(topoi.TopoiError, match="2GB"):
         topoi.fit(planted()[0], 5, memory="plenty")
 

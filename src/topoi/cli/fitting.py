@@ -2,7 +2,8 @@
 
 import shlex
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,7 +39,6 @@ def fit_from_options(
     from topoi.analysis.labels import with_labels
     from topoi.corpus.blocks import on_threads
     from topoi.inference.catalogue import method_from
-    from topoi.inference.checkpoints import clear_checkpoints
     from topoi.inference.cluster import connected, on_cluster
     from topoi.inference.memory import memory_limit
     from topoi.resuming import prepare_or_resume
@@ -49,6 +49,8 @@ def fit_from_options(
     memory_limit(running.get("memory"))  # a slip is reported before the files are read
     folder = _checkpoint_folder(plan, output)
     with ExitStack() as stack:
+        if folder:
+            stack.enter_context(_keeping_on_failure(folder))
         client = stack.enter_context(connected(plan["cluster"])) if "cluster" in plan else None
         mapper = on_cluster(client) if client else on_threads(running.get("threads"))
         if folder and isinstance(source, list):
@@ -57,15 +59,30 @@ def fit_from_options(
             corpus = topoi.prepare(source, mapper=mapper, **preparing)
         settings = plan | running | {"cluster": client, "checkpoint": folder}
         model = topoi.fit(corpus, method=method, keep_checkpoint=True, **settings)
-    record = replace(model.record, command=shlex.join(["topoi", *sys.argv[1:]]))
-    topics = f"{model.topic_count} topic" + "s" * (model.topic_count > 1)
-    log.info(f"Fitted {topics} in {len(record.trace)} sweeps; {record.stopped}.")
-    model = with_labels(replace(model, record=record))
-    if output is not None:
-        topoi.save(model, output)
-    if folder:
-        clear_checkpoints(folder)
+        record = replace(model.record, command=shlex.join(["topoi", *sys.argv[1:]]))
+        topics = f"{model.topic_count} topic" + "s" * (model.topic_count > 1)
+        log.info(f"Fitted {topics} in {len(record.trace)} sweeps; {record.stopped}.")
+        model = with_labels(replace(model, record=record))
+        if output is not None:
+            topoi.save(model, output)
     return model
+
+
+@contextmanager
+def _keeping_on_failure(folder: Path) -> Iterator[None]:
+    """Checkpoints stay until the model is safely saved."""
+    from topoi.inference.checkpoints import check_folder, clear_checkpoints, has_checkpoints
+
+    check_folder(folder)
+    try:
+        yield
+    except BaseException:
+        if has_checkpoints(folder):
+            log.info(f"Progress is kept in {folder}. Add --resume to the command that made it.")
+        else:
+            clear_checkpoints(folder)
+        raise
+    clear_checkpoints(folder)
 
 
 def _checkpoint_folder(plan: Options, output: str | Path | None) -> Path | None:

@@ -14,7 +14,7 @@ import numpy as np
 from topoi.archive import MALFORMED, Archive, Member, write_archive
 from topoi.arrays import Array, row_blocks
 from topoi.errors import TopoiError
-from topoi.files import replacing
+from topoi.files import check_writable, replacing
 from topoi.inference.kernels import aligned_copy
 from topoi.inference.method import Job, Method, Trainer
 from topoi.inference.runners import Runner
@@ -83,7 +83,9 @@ class Checkpoints:
                 saved = archive.json("position.json")
                 for difference, expected in self._identify(trainer).items():
                     if saved["identity"].get(difference) != expected:
-                        return self._unusable(f"was made with {difference}")
+                        return self._unusable(
+                            f"was made with {difference}", ", or repeat the command that made it"
+                        )
                 at = Position(**saved["position"])
                 shared = _copies(archive.arrays("shared/"))
                 runner.load(self._job.counts, trainer.waves[at.wave].passages, trainer.layout)
@@ -120,14 +122,24 @@ class Checkpoints:
             }
         return self._identity
 
-    def _unusable(self, reason: str) -> Position:
+    def _unusable(self, reason: str, other: str = "") -> Position:
         if self._resume:
             raise TopoiError(
-                f"The checkpoint {self._folder} {reason}. Resume with the very same command, "
-                "or leave out --resume to start again."
+                f"The checkpoint {self._folder} {reason}. Leave out --resume to start again{other}."
             )
-        log.info(f"The checkpoint {self._folder} {reason}, and is not used.")
+        log.warning(f"The checkpoint {self._folder} {reason}, and will be replaced.")
         return Position()
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a place for checkpoints now, rather than at the first save."""
+    if folder.is_file():
+        raise TopoiError(f"Cannot keep checkpoints in {folder}: it is a file. Name a folder.")
+    check_writable(folder / "attempt-0.state" if folder.is_dir() else folder)
+
+
+def has_checkpoints(folder: Path) -> bool:
+    return any(folder.glob("*.state"))
 
 
 def clear_checkpoints(folder: Path) -> None:

@@ -21,6 +21,7 @@ from topoi.errors import TopoiError, import_extra
 from topoi.inference.kernels import aligned_copy
 from topoi.inference.runners import Runner, ShardsLost, Work, group_count, sum_of_turns, take_turns
 from topoi.inference.shards import Layout, Shard
+from topoi.notes import log
 
 SECONDS_TO_CONNECT = 5
 SECONDS_FOR_WORKERS = 60
@@ -37,6 +38,9 @@ def connected(cluster: Any) -> Iterator[Any]:
     if not cluster:  # Dask would start a cluster of its own
         raise TopoiError("Name the Dask scheduler's address, such as tcp://127.0.0.1:8786.")
     try:
+        distributed.comm.get_address_host_port(
+            cluster
+        )  # a Client that fails on this is slow to die
         client = distributed.Client(cluster, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise TopoiError(
@@ -180,7 +184,7 @@ class Cluster(Runner):
                     break
                 except TimeoutError:
                     if not self._client.nthreads().keys() >= set(self._workers):
-                        raise ShardsLost("A worker has gone.") from None
+                        raise ShardsLost("Part of the cluster has gone.") from None
             return self._client.gather(tasks, direct=True)
 
     @contextmanager
@@ -189,19 +193,20 @@ class Cluster(Runner):
             yield
         except (OSError, CancelledError, self._distributed.KilledWorker) as error:
             time.sleep(SECONDS_BETWEEN_CHECKS)  # for the scheduler to notice too
-            raise ShardsLost("A worker has gone.") from error
+            raise ShardsLost("Part of the cluster has gone.") from error
 
 
 def _threads_of(client: Any) -> list[str]:
     """Each worker's address, once for each of its threads, first threads first."""
     try:
-        client.wait_for_workers(1, timeout=SECONDS_FOR_WORKERS)
+        if not client.nthreads():
+            log.warning(f"The cluster has no workers. Waiting {SECONDS_FOR_WORKERS} s for some.")
+            client.wait_for_workers(1, timeout=SECONDS_FOR_WORKERS)
         threads = client.nthreads()
-    except (OSError, RuntimeError) as error:
-        raise TopoiError(
-            "The cluster has no workers, or its scheduler has gone. "
-            "Start some with: dask worker ADDRESS"
-        ) from error
+    except (OSError, RuntimeError, AttributeError, CancelledError) as error:
+        if client.status == "running" and isinstance(error, TimeoutError):
+            raise TopoiError("No worker came. Start some with: dask worker ADDRESS") from error
+        raise TopoiError("The Dask scheduler has gone. Start it again.") from error
     turns = range(max(threads.values()))
     return [worker for turn in turns for worker in sorted(threads) if turn < threads[worker]]
 

@@ -54,9 +54,7 @@ def fit_topics(
         outcome = train(method, job, stack.enter_context(runner), checkpoints)
     order = np.argsort(-outcome.estimate.tokens_per_topic, kind="stable")
     plan = (
-        outcome.plan | {"memory": memory_limit(memory)}
-        if outcome.plan.get("waves", 1) > 1
-        else outcome.plan
+        outcome.plan | {"memory": job.limit} if outcome.plan.get("waves", 1) > 1 else outcome.plan
     )
     record = Record(method.name, asdict(method), job.seed, plan, outcome.trace, outcome.stopped)
     model = assemble(corpus, outcome, order, record, threads)
@@ -66,8 +64,9 @@ def fit_topics(
 def job_for(
     corpus: Corpus, passages: Array, topics: int, seed: int, memory: str | int | None
 ) -> Job:
-    allowance = fit_allowance(corpus, topics, memory_limit(memory))
-    return Job(corpus.counts, passages, topics, whole_number("seed", seed, 0), allowance)
+    limit = memory_limit(memory)
+    allowance = fit_allowance(corpus, topics, limit)
+    return Job(corpus.counts, passages, topics, whole_number("seed", seed, 0), allowance, limit)
 
 
 def check_fittable(corpus: Corpus, topics: int) -> None:

@@ -1,15 +1,17 @@
 """The memory plan: how much a fit may take, worked out before it starts."""
 
+import math
 import re
+from collections.abc import Callable
 
 from topoi.arrays import SPILL_BYTES
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
+from topoi.inference.method import Job
 from topoi.machine import total_memory
 
-MIB = 1 << 20
 SAFE_PART = 0.7
-PROGRAM_BYTES = 380 * MIB  # Python, the libraries, the compiler and blocks of work in hand
+PROGRAM_BYTES = 400_000_000  # Python, the libraries, the compiler and blocks of work in hand
 BYTES_PER_PASSAGE = 120  # offsets, lengths and orders
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
 
@@ -23,11 +25,18 @@ def memory_limit(given: str | int | None) -> int:
         raise TopoiError(f"Cannot read {given!r} as an amount of memory. Write 2GB or 800MB.")
     number, unit, binary = match.groups()
     scale = 1024 ** list(_UNITS).index(unit) if binary else _UNITS[unit]
-    return int(float(number.replace(",", ".")) * scale)
+    limit = int(float(number.replace(",", ".")) * scale)
+    if limit <= PROGRAM_BYTES:
+        raise TopoiError(
+            f"A memory limit of {given}{'' if unit else ' bytes'} is too little: topoi itself "
+            f"takes {readable(PROGRAM_BYTES)}. Give --memory a size such as 1GB."
+        )
+    return limit
 
 
-def readable(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+def readable(size: float, rounding: Callable[[float], int] = math.ceil) -> str:
+    """Rounded up by default, so that a figure given back as --memory is enough."""
+    return f"{rounding(size / 1e8) / 10} GB" if size >= 2e9 else f"{rounding(size / 1e6)} MB"
 
 
 def fit_allowance(corpus: Corpus, topics: int, limit: int) -> int:
@@ -41,10 +50,11 @@ def fit_allowance(corpus: Corpus, topics: int, limit: int) -> int:
     return limit - PROGRAM_BYTES - resident - rows
 
 
-def require(allowance: int, needed: float, advice: str = "fit fewer topics") -> None:
-    """Refuse a fit, before it starts, if it needs more than its allowance."""
-    if needed > allowance:
+def require(job: Job, needed: float, advice: str = "ask for fewer topics") -> None:
+    """Refuse a fit, before it starts, if it needs more than the job's allowance."""
+    if needed > job.memory:
         raise TopoiError(
-            f"This fit needs {readable(needed - allowance + MIB)} more memory than it is allowed. "
-            f"Raise --memory by that much, {advice}, or keep fewer words with --min-documents."
+            f"This fit needs {readable(job.limit + needed - job.memory)} of memory, and the limit "
+            f"is {readable(job.limit, math.floor)}. Raise --memory, keep fewer words with "
+            f"--min-documents, or {advice}."
         )

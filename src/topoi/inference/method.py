@@ -29,6 +29,7 @@ class Job:
     topics: int
     seed: int
     memory: int  # bytes that the fit may take
+    limit: int = 0  # bytes that the whole process may take, to tell the user
     attempt: int = 0  # which restart this is
     start: Array | None = None  # words x topics: counts that are held in the table throughout
 

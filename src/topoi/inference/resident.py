@@ -6,7 +6,7 @@ import numpy as np
 
 from topoi.arrays import Array
 from topoi.inference.kernels import padded
-from topoi.inference.memory import readable, require
+from topoi.inference.memory import require
 from topoi.inference.method import Job
 from topoi.inference.schedule import shard_count
 from topoi.inference.shards import SHARD_BYTES_PER_PAIR, Layout
@@ -30,8 +30,7 @@ def resident_layout(job: Job, *, tables: int, passage_rows: int, token_bytes: in
         + passages * (width * (4 * passage_rows + MIXTURE_BYTES) + 8 * shards)
         + job.counts.width * width * (4 * tables + ESTIMATE_BYTES)
     )
-    advice = f"use --method cvb0 (this method holds {readable(needed)} at once), fit fewer topics"
-    require(job.memory, needed, advice)
+    require(job, needed, "use --method cvb0, which works in parts")
     return Layout.deal(job.word_totals, shards, shards)
 
 

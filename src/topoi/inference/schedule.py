@@ -114,7 +114,7 @@ def waves_needed(job: Job) -> int:
     per_pair = padded(levels[0]) + SHARD_BYTES_PER_PAIR + BLOCK_BYTES_PER_PAIR * (len(levels) > 1)
     state = job.pairs * per_pair + len(job.passages) * width * 8
     table = job.counts.width * width * 4
-    require(job.memory, max(TABLE_COPIES * table, table + min(state, SMALLEST_WAVE_BYTES)))
+    require(job, max(TABLE_COPIES * table, table + min(state, SMALLEST_WAVE_BYTES)))
     room = min(job.memory - 2 * table, LARGEST_WAVE_BYTES)
     return min(math.ceil(state / room), len(job.passages))
 

@@ -82,7 +82,7 @@ def convergence_note(model: TopicModel) -> str:
     """Why the trace may step down, or nothing."""
     plan = model.record.plan
     if (first := plan.get("levels", [0])[0]) > model.topic_count:
-        return f"It starts with {first} topics, and steps down as they are merged into {model.topic_count}."
+        return f"It starts with {first} topics, and steps down where the spare ones are merged."
     if model.record.method == "cvb0" and plan.get("waves", 1) > 1:
         return "It may step down where a new part of the collection is taken up."
     return ""
