@@ -75,7 +75,9 @@ class TopicModel:
 
     def check_topic(self, topic: int) -> int:
         """Return `topic` if the model has it."""
-        if not isinstance(topic, int | np.integer) or not 0 <= topic < self.topic_count:
+        if not isinstance(topic, int | np.integer):
+            raise TopoiError(f"A topic is given by its number, such as 0, not as {topic!r}.")
+        if not 0 <= topic < self.topic_count:
             raise TopoiError(
                 f"There is no topic {topic}: this model's topics are 0 to {self.topic_count - 1}."
             )

@@ -33,7 +33,7 @@ def write_model(model: TopicModel, path: PathLike) -> None:
         "labels": model.labels,
         "names": dict(model.names),
     }
-    arrays = {
+    arrays: dict[str, Any] = {
         "topic_word.npy": model.topic_word,
         "tokens_per_topic.npy": model.tokens_per_topic,
         "alpha.npy": model.alpha,

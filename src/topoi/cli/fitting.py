@@ -57,7 +57,7 @@ def fit_from_options(
             corpus = prepare_or_resume(source, preparing, mapper, folder)
         else:
             corpus = topoi.prepare(source, mapper=mapper, **preparing)
-        settings = plan | running | {"cluster": client, "checkpoint": folder}
+        settings: Options = plan | running | {"cluster": client, "checkpoint": folder}
         model = topoi.fit(corpus, method=method, keep_checkpoint=True, **settings)
         record = replace(model.record, command=shlex.join(["topoi", *sys.argv[1:]]))
         topics = f"{model.topic_count} topic" + "s" * (model.topic_count > 1)

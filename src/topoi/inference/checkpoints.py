@@ -112,7 +112,7 @@ class Checkpoints:
             data = hashlib.sha256()
             for array in (counts.offsets, counts.words, counts.values, job.passages):
                 for rows in row_blocks(array):
-                    data.update(np.ascontiguousarray(array[rows]))
+                    data.update(np.ascontiguousarray(array[rows]).data)
             start = None if job.start is None else hashlib.sha256(job.start.tobytes()).hexdigest()
             self._identity = {
                 "other documents or other preparing options": data.hexdigest(),

@@ -141,7 +141,7 @@ class CVB0Trainer(Trainer):
     def learn_presence(self, runner: Runner) -> None:
         if self.shared["level"] == self.last_level:
             sample = -(-SAMPLED_PASSAGES // self.layout.shards)
-            self.shared["presence"] = sum(runner.each(_presence, sample))[: self.topics]
+            self.shared["presence"] = np.sum(runner.each(_presence, sample), axis=0)[: self.topics]
 
     def mixtures(self, runner: Runner) -> list[Array]:
         return runner.each(_mixtures, self._alpha(1))

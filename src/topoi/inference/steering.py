@@ -27,10 +27,12 @@ class SeededTopics:
     @classmethod
     def of(cls, seed_words: SeedWords, corpus: Corpus) -> "SeededTopics":
         """From {"libya": ["benghazi", "tripoli"]}, or from lines "libya: benghazi, tripoli"."""
-        words = {}
+        words: dict[str, Array] = {}
         for name, seeds in _named_lists(seed_words):
             found, missing = lookup(corpus, seeds)
-            missing += [seed for seed in seeds if not any(map(len, lookup(corpus, seed)))]
+            for seed in seeds:  # a stop word is neither found nor missing
+                own, absent = lookup(corpus, seed)
+                missing += [] if len(own) or absent else [seed]
             if not len(found):
                 raise TopoiError(
                     f"No seed word of {name!r} is in the vocabulary ({', '.join(seeds)}). "

@@ -89,7 +89,9 @@ def smaller(builder: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def fill(_: Any, value: Any) -> Any:
-    return vector(value), lambda context, builder, _, args: _filled(context, builder, *args, value)
+    return vector(value), lambda context, builder, _, args: _filled(
+        context, builder, args[0], value
+    )
 
 
 @intrinsic
