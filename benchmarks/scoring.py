@@ -55,7 +55,7 @@ class Split:
         held, kept = np.split(rows, [min(len(rows) // 10, MOST_HELD_OUT)])
         train = [documents[row] for row in kept]
         trained = np.bincount(np.concatenate(train), minlength=len(words)) > 0
-        labels = table["label"][held].cast(pl.String).to_list() if "label" in table else []
+        labels = list(map(str, table["label"][held])) if "label" in table else []
         return cls(words, train, [documents[row][trained[documents[row]]] for row in held], labels)
 
     def tokens(self):

@@ -58,7 +58,7 @@ def verbs(table, source, saved, folder):
     return {
         "fit": (["fit", source, "-k", TOPICS, "-o", out], lambda: topoi.fit(source, TOPICS)),
         "choose": (["choose", source], lambda: topoi.choose(source)),
-        "infer": (["infer", saved, source], lambda: topoi.infer(model, source)),
+        "infer": (["infer", saved, source, "--format", "csv"], lambda: topoi.infer(model, source)),
         "topics": (["topics", saved], lambda: topoi.topics(model)),
         "documents": (["documents", saved, "--format", "csv"], lambda: topoi.documents(model)),
         "notes": (["notes", saved], lambda: topoi.ledger(model)),
@@ -83,7 +83,7 @@ def verbs(table, source, saved, folder):
             ["keywords", source, "--by", "label"],
             lambda: topoi.keywords(table, by="label"),
             "CountVectorizer, chi2",
-            lambda: chi2(counted(), frame["label"].astype(str)),
+            lambda: chi2(counted(), frame["label"]),
         ),
         "search": (
             ["search", saved, QUERY],
@@ -165,7 +165,7 @@ def main():
     parser.add_argument("--documents", type=int, nargs="+", default=[1000, 20_000])
     parser.add_argument("--only", nargs="+")
     options, rows = parser.parse_args(), []
-    corpus = topoi.read(options.corpus).select("id", "text", "label")
+    corpus = topoi.read(options.corpus).select("id", "text", pl.col("label").fill_null("none"))
 
     def wanted(name):
         return not options.only or name in options.only

@@ -1,6 +1,7 @@
 import json
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -117,3 +118,12 @@ def test_damage_anywhere_gives_a_model_or_a_clear_error(model, saved, checksums)
         else:
             assert same_bits(loaded, model) or not checksums
     assert refused > 50
+
+
+def test_a_file_of_format_1_opens_whole():
+    """The file was saved from `themed_texts(12)`, with topic 0 named. It is never saved again."""
+    model = topoi.load(Path(__file__).with_name("format-1.topoi"))
+    assert model.corpus.texts.take(slice(None)).to_list()[0].startswith("biscuit")
+    assert topoi.topics(model)["label"][0] == "first"
+    assert topoi.documents(model)["topic"].n_unique() == 3
+    assert topoi.infer(model, ["Apples and lemons"])["topic"][0] == model.doc_topic[1].argmax()

@@ -142,6 +142,17 @@ def test_waves_give_every_passage_a_mixture_and_the_same_topics(monkeypatch, top
     assert fits[1] > fits[0] - 0.05
 
 
+def test_a_very_large_corpus_finds_its_topics_with_spares_in_a_small_first_wave(monkeypatch):
+    monkeypatch.setattr(schedule, "SPARE_CELLS", 0)
+    monkeypatch.setattr(schedule, "SAMPLE_PAIRS", 5000)
+    monkeypatch.setattr(schedule, "SAMPLE_TOKENS_PER_TOPIC", 500)
+    corpus, truth = planted(12, documents=8000, words=400)
+    model = topoi.fit(corpus, 12)
+    assert (model.record.plan["levels"], model.record.plan["waves"]) == ([18, 12], 2)
+    assert distances(truth, model.topic_word).max() < 0.1
+    np.testing.assert_allclose(model.doc_topic.sum(axis=1), 1, rtol=1e-5)
+
+
 def test_many_topics_are_fitted_in_levels():
     assert blocks.levels_of(200) == (200,)
     assert blocks.levels_of(1000) == (125, 1000)

@@ -104,14 +104,14 @@ class CVB0Trainer(Trainer):
 
     def begin(self, runner: Runner, covered: float, formed: bool) -> float:
         """Give new shards their first responsibilities, at the coarsest level."""
-        if self.schedule.has_spares:
-            self.shared["table 0"] = aligned_zeros(
-                (len(self.table), padded(self.schedule.levels[0]))
-            )
-        else:
+        spares = self.schedule.has_spares
+        if spares and not formed:
+            width = padded(self.schedule.levels[0])
+            self.shared["table 0"] = aligned_zeros((len(self.table), width))
+        elif not spares:
             for level in reversed(range(self.last_level)):
                 self.shared[f"table {level}"] = blocks.coarsened(self.shared[f"table {level + 1}"])
-        self._enter(0)
+        self._enter(self.last_level if spares and formed else 0)
         runner.each(responsibilities.start, padded(self.topics))
         if formed:
             return self._admit(runner, (0.0, covered))

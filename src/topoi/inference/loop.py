@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
-from topoi.arrays import Array, release, scratch_array
+from topoi.arrays import Array, row_blocks, scratch_array
 from topoi.errors import TopoiError
 from topoi.inference.checkpoints import Checkpoints, Position
 from topoi.inference.method import Estimate, Job, Method, Trainer, Wave
@@ -88,12 +88,10 @@ def _run(
 
 
 def _scatter(table: Array, rows: Array, values: Array) -> None:
-    """Write rows in order, a few at a time, so that a mapped table stays out of memory."""
-    order = rows.argsort()
-    for first in range(0, len(rows), 2048):
-        chosen = order[first : first + 2048]
-        table[rows[chosen]] = values[chosen]
-        release(table)
+    """Write one stretch of the table at a time, so that a mapped table stays out of memory."""
+    for block in row_blocks(table):
+        within = (rows >= block.start) & (rows < block.stop)
+        table[rows[within]] = values[within]
 
 
 def _cost(wave: Wave, sweeps: int) -> float:

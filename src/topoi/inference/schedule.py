@@ -34,6 +34,7 @@ COARSE_SWEEPS = (12, 3)  # at each coarser level of topics: in the first wave, a
 
 SPARE = 1.5  # a fit of up to SPARE_CELLS starts with this many times its topics: see merging.py
 SPARE_CELLS = 60e6
+SAMPLES_FOR_SPARES = 12
 
 TABLE_COPIES = 6  # the table, and the float64 topics made from it and then put in order
 SMALLEST_WAVE_BYTES = 48 << 20  # fewer passages at once would make poor topics
@@ -52,7 +53,8 @@ class Schedule:
     @classmethod
     def plan(cls, job: Job, sweeps: int | None, shards: int | None) -> "Schedule":
         count, levels = waves_needed(job), levels_of(job.topics)
-        first, *later = np.array_split(job.random().permutation(job.passages), count)
+        order = job.random().permutation(job.passages)
+        first, *later = np.array_split(order, count)
         pairs, tokens = job.pairs / count, job.tokens / count
         shards = shards or shard_count(pairs, len(first), job.topics)
         cells = pairs * padded(job.topics)
@@ -66,11 +68,19 @@ class Schedule:
 
         cooling = int(np.clip(CHEAP_CELLS / cells, *COOLING_SWEEPS))
         cooling = cooling if sweeps is None else min(sweeps * 3 // 4, 2 * COOLING_SWEEPS[1])
-        simple = count == len(levels) == 1 and job.start is None and job.topics > 1
-        if simple and cells <= min(SPARE_CELLS, job.memory / 4) and cooling >= COARSE_SWEEPS[0]:
-            levels = (math.ceil(job.topics * SPARE), job.topics)
-            attempts = 1 if sweeps else int(np.clip(CHEAP_CELLS / cells / 100, 1, MOST_ATTEMPTS))
-            return cls(shards, [wave(first, cooling + 3)], levels, (cooling, 0), 0, attempts)
+        spared = (math.ceil(job.topics * SPARE), job.topics)
+        if len(levels) == 1 < job.topics and job.start is None and cooling >= COARSE_SWEEPS[0]:
+            if count == 1 and cells <= min(SPARE_CELLS, job.memory / 4):
+                tries = 1 if sweeps else int(np.clip(CHEAP_CELLS / cells / 100, 1, MOST_ATTEMPTS))
+                return cls(shards, [wave(first, cooling + 3)], spared, (cooling, 0), 0, tries)
+            # In a very large corpus, spare topics cost little if a small first wave has them.
+            sample = round(len(order) * 2 / _samples_in(job.pairs, job.tokens / job.topics))
+            if 0 < sample <= min(len(order) / SAMPLES_FOR_SPARES, len(first) / 2) and not sweeps:
+                cooling = COOLING_SWEEPS[1]
+                rest = [wave(part, 0) for part in np.array_split(order[sample:], count)]
+                return cls(
+                    shards, [wave(order[:sample], cooling + 3), *rest], spared, (cooling, 0), 0
+                )
 
         coarse, splits = COARSE_SWEEPS, len(levels) - 1
         if sweeps is not None:
@@ -101,9 +111,13 @@ class Schedule:
         }
 
 
+def _samples_in(pairs: float, tokens_per_topic: float) -> float:
+    return min(pairs / SAMPLE_PAIRS, tokens_per_topic / SAMPLE_TOKENS_PER_TOPIC)
+
+
 def _ramp(pairs: float, tokens_per_topic: float, cooling: int) -> tuple[float, ...]:
     """The part of the first wave that each of the first sweeps covers."""
-    samples = min(pairs / SAMPLE_PAIRS, tokens_per_topic / SAMPLE_TOKENS_PER_TOPIC)
+    samples = _samples_in(pairs, tokens_per_topic)
     parts = [0.5**halvings for halvings in range(int(math.log2(max(samples, 1))), 0, -1)]
     return (*parts[:1] * cooling, *np.repeat(parts, SWEEPS_PER_DOUBLING).tolist())
 
