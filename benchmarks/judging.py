@@ -6,15 +6,14 @@ CORPUS is anything that topoi reads. Reading, preparing and compiling are not ti
 """
 
 import argparse
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 import topoi
+from benchmarks.measuring import timed
 from topoi.analysis.coherence import npmi
 from topoi.analysis.labels import labels
 from topoi.analysis.ranking import top_words
@@ -50,11 +49,6 @@ GENERATORS = {
 }
 
 
-def timed(job: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return job(), time.perf_counter() - start
-
-
 def compare_npmi(model: topoi.TopicModel) -> None:
     """With a window longer than any passage, gensim counts passages as topoi does."""
     from gensim.corpora import Dictionary
@@ -73,8 +67,8 @@ def compare_npmi(model: topoi.TopicModel) -> None:
         topn=tops.shape[1],
         processes=1,
     )
-    theirs, their_time = timed(peer.get_coherence_per_topic)
-    ours, our_time = timed(lambda: npmi(corpus.counts, tops, corpus.fitted_passages))
+    their_time, theirs = timed(peer.get_coherence_per_topic)
+    our_time, ours = timed(lambda: npmi(corpus.counts, tops, corpus.fitted_passages))
     print(
         f"NPMI: topoi {our_time:.3f} s, gensim {their_time:.3f} s, {their_time / our_time:.0f}× as "
         f"fast; the largest difference is {np.abs(ours - theirs).max():.1e}"
@@ -90,9 +84,9 @@ def main() -> None:
     parser.add_argument("corpus")
     model = topoi.fit(topoi.prepare(parser.parse_args().corpus), 20)
     compare_npmi(model)
-    print(f"Labels: {timed(lambda: labels(replace(model, labels=None)))[1]:.2f} s")
+    print(f"Labels: {timed(lambda: labels(replace(model, labels=None)))[0]:.2f} s")
     recommended(Generator(50, 20, 50, 0.1, 0.1).corpus(2))
-    print("choose: {} topics in {:.1f} s".format(*timed(lambda: recommended(model.corpus))))
+    print("choose: {1} topics in {0:.1f} s".format(*timed(lambda: recommended(model.corpus))))
     truths = (5, 20, 60)
     print(f"\n{'true number':16}" + "".join(f"{truth:6} " for truth in truths))
     for name, generator in GENERATORS.items():
