@@ -1,8 +1,11 @@
 import textwrap
+from dataclasses import replace
 
 import pytest
 
 from topoi import prepare
+from topoi.corpus.applying import prepare_like
+from topoi.text.recipe import Recipe
 
 NOTICE = (
     "This transmission is privileged and intended solely for its addressee, and whoever receives "
@@ -131,3 +134,56 @@ def test_near_duplicates_are_found_among_many(prose):
     corpus = prepare(originals + [f"{text} {prose(5)}" for text in originals])
     assert corpus.distinct[:300].all()
     assert (corpus.representative[300:] == range(300)).mean() > 0.99
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        "<http://www.example.org/Garden-\n Tools/b/ref=menu?ie=UTF8&node=5174>",
+        "<htto://www.exa mple.org/garden>",
+        "tools/b/ref=menu?ie=UTF8&node=5174",
+        "Sent; Monday, April 23, 2012 7:00 PM",
+        "To; Sullivan, Jacob",
+        "44 Sent: Thu Mar 19 11:48 2009",
+        "-- Original Messagc B6",
+        "Sent via Cingular Xpress Mail",
+        "Sunday, 4 November 2012 10:15 pm EST",
+        "To unsubscribe from this list, follow the link",
+        ".popover .body { background-image: none; }",
+    ],
+)
+def test_damaged_and_automatic_text_goes(modelled, junk):
+    corpus = prepare([f"From: Ann\nTo: Bob\nripe plums\n{junk}\nsour pears"])
+    assert modelled(corpus, 0) == ["ripe", "plums", "sour", "pears"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Sunday, November 4, 2012 is for plums",
+        "To unsubscribe I had to send them plums",
+        "Sent from my orchard, with plums",
+        "The original message was about plums",
+        "see <http://example.org for plums\n>",
+    ],
+)
+def test_prose_that_resembles_it_stays(line):
+    assert "plums" in prepare([f"From: Ann\nTo: Bob\nfigs\n{line}"]).words
+
+
+def test_a_stamp_goes_from_beside_other_text_but_not_from_a_sentence(prose, modelled):
+    texts = [f"RELEASE IN FULL\n{prose(30)}" for _ in range(40)]
+    texts += ["Ripe plums       RELEASE IN FULL\npears", "They release in full daylight"]
+    corpus = prepare(texts, min_documents=1)
+    assert modelled(corpus, 40) == ["ripe", "plums", "pears"]
+    assert modelled(corpus, 41) == ["release", "full", "daylight"]
+
+
+def test_a_saved_recipe_keeps_the_rules_that_it_was_made_with(modelled):
+    corpus = prepare(["plums in November"])
+    stored = corpus.recipe.as_json()
+    del stored["edition"]
+    older = replace(corpus, recipe=Recipe.from_json(stored))
+    text = ["plums\nNovember 4, 2012"]
+    assert modelled(prepare_like(corpus, text)[0], 0) == ["plums"]
+    assert modelled(prepare_like(older, text)[0], 0) == ["plums", "november"]

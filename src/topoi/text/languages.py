@@ -11,8 +11,8 @@ import Stemmer
 from topoi.arrays import Array
 from topoi.errors import TopoiError
 from topoi.text import english
+from topoi.text.amendments import ADDED, SPARED
 from topoi.text.keys import tally
-from topoi.text.spared import SPARED
 from topoi.text.tokens import Scan, normalised
 
 _CODES_AND_NAMES = """
@@ -62,6 +62,7 @@ def stop_words(language: str) -> tuple[str, ...]:
     if language == "en":
         return tuple(sorted(english.STOP_WORDS))
     listed = set(normalised(pl.Series(list(_published(language)), dtype=pl.String)))
+    listed.update(ADDED.get(language, "").split())
     # Text in other scripts quotes English, whose stop words cannot be mistaken for its own.
     borrowed = english.STOP_WORDS if language in _NOT_LATIN else english.BORROWED
     return tuple(sorted(listed.difference(SPARED.get(language, "").split()) | borrowed))

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, offsets_of, positions_in
+from topoi.text import patterns
 from topoi.text.keys import mixed, number_keys
 from topoi.text.tokens import Scan, match_spans, without_marks
 
@@ -17,69 +18,12 @@ KINDS = (
     "markup",
     "web or mail address",
     "mail disclaimer",
+    "automatic notice",
+    "date line",
 )
-HEADER, QUOTE, SIGNATURE, ENCODED, MARKUP, ADDRESS, DISCLAIMER = range(len(KINDS))
+HEADER, QUOTE, SIGNATURE, ENCODED, MARKUP, ADDRESS, DISCLAIMER, NOTICE, DATE = range(len(KINDS))
 
-_LOOKS_LIKE_MAIL = r"(?:From|FROM|from|Sent|SENT|To|TO|Von|De|Da|Van|Message-I[dD]) ?:"
-_FIELDS = (
-    "from|to|cc|bcc|sent|date|sender|importance|attachments?|received|references|path|lines|xref|"
-    "newsgroups|organi[sz]ation|distribution|originator|expires|approved|supersedes|precedence|"
-    "von|an|gesendet|datum|de|à|pour|envoyé|para|enviado(?: el)?|fecha|da|inviato|"
-    "van|aan|verzonden|"
-    r"(?:x|content|list|nntp|mime|resent|thread|dkim|article|news|return|delivered)-[a-z0-9.-]+|"
-    r"[a-z-]+-(?:to|id|by|date|agent|host|version|reader)"
-)
-_LABELS = "subject|summary|keywords|betreff|objet|asunto|oggetto|onderwerp"  # their values stay
-_HEADER = (
-    rf"(?mi)^[ \t•*.,'-]*(?:(?:{_FIELDS}) ?:.*(?:\n(?:[ \t]+[^\s>].*[@=]|[^\n:;>]*;[^\n:;]*;).*)*"
-    rf"|(?:{_LABELS})(?: ?[:;'.]? {{2}}| ?:)[ \t]*(?:(?:re|fwd?|aw|wg) ?: *)*"
-    # Scanners lose colons.
-    r"|(?-i:Subject |Sent +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,.*|(?:From|To|Cc) .*<.*>)"
-    r"|[-_ ]*(?:original|forwarded|begin forwarded) message(?:[-_: ]*\r?$|[-_ ]{3}))"
-    r"|(?-i:[-_ ]{2}Original Message)[-_ ]*\r?$"
-)
-_QUOTE_START = r"[ \t]*(?:[A-Z]{1,3}|[|:] ?)?>"
-_NO_AMOUNT = r"(?: ?[^ \n0-9$€£=].*|  .*| ?$)"  # ">50% agreed" quotes nobody
-_QUOTE = (
-    rf"(?m)^(?:{_QUOTE_START}{_NO_AMOUNT}(?:\n{_QUOTE_START}.*)*"
-    r"|In article <.*"
-    r"|(?:On .*[0-9]:[0-9].*\n)?.*(?:writes|wrote|schrieb.*|a écrit ?|escribió):[ \t\r]*$)"
-)
-_SIGNATURE = r"\n-- ?\r?\n(?:.*\n){0,8}.*\s*\z"
-_DEVICE = (
-    r"Sent (?:from|via|using) (?:my )?(?:[A-Z][A-Za-z&-]+ ){0,2}"
-    r"(?:iP(?:hone|ad)|Black[Bb]erry|Android|Galaxy|Outlook|mobile device)"
-    r"(?m:[^\n.,;?]{0,50}\.?[ \r]*$)"
-)
-# Each firm words its own disclaimer, so that few recur. A sentence with one of these is a clause.
-_DISCLAIMING = "(?i-u:intended (?:recipient|only|solely)|in error|rivileged)"
-_MESSAGE = r"(?:e-?mail|message|communication|transmission)"
-_CLAUSES = (
-    r"intended recipient|intended (?:only|solely) for|sole use of|named addressee",
-    rf"this {_MESSAGE} in error|notify (?:the sender|us immediately)|(?:delete|destroy) all copies",
-    r"privileged/confidential|addressee indicated|(?:may not|not to) (?:copy|disclose)(?:,| or)",
-    r"(?:is|are) strictly prohibited|legally privileged|(?:privileged|confidential) and/or",
-    r"may (?:contain|be) (?:confidential|privileged)|(?:privileged and|and are) confidential",
-    rf"(?:delete|destroy) (?:this|the original) {_MESSAGE}",
-)
-_CLAUSE = "(?i-u:" + "|".join(_CLAUSES).replace(" ", r"\s+") + ")"
-_SENTENCE_PART = r"(?:[^.!?\n]|\n[ \t]*[^.!?\s])"
-_DISCLAIMER = rf"[^.!?\n]*{_CLAUSE}{_SENTENCE_PART}*"
 _LONGEST_CLAUSE = 600  # bytes
-_ENCODED = r"\nM[!-`]{60}|(?:\nM[ -`]{60}\r?){3,}|\n[A-Za-z0-9+/]{60}[A-Za-z0-9+/=]*"
-_BARE_TAGS = (
-    "a|b|i|u|p|br|hr|em|strong|div|span|ul|ol|li|dl|dt|dd|h[1-6]|table|tbody|thead|tr|td|th|pre|"
-    "code|blockquote|html|head|body|title|center|font|sub|sup|small|section|article|header|footer"
-)
-_MARKUP = (
-    rf"(?i-u:<(?:{_BARE_TAGS}) ?/?>|</[a-z][a-z0-9:]*>|&(?:[a-z]{{2,8}}|#x?[0-9a-f]{{1,6}});)"
-    r"|<[a-zA-Z][a-zA-Z0-9:]*\s+[a-zA-Z:-]+=[^<>]*>|<!(?:DOCTYPE|doctype|--)[^<>]*>|<\?xml[^<>]*>"
-    r"|<(?:style|STYLE)[^<>]*>[^<]*</|<(?:script|SCRIPT)[^<>]*>(?:[^<]|<[^/<])*</"
-)
-# Of a bare domain or a file, whose name may be a subject.
-_ENDING = r"\.(?:com|org|edu|gov|docx?|xlsx?|pptx?|pdf)(?-u:\b)"
-_URL = rf"(?:https?://|ftp://|www\.|mailto:|HTTPS?://|WWW\.)[!#-;=?-~]+|{_ENDING}"
-_MAIL_ADDRESS = r"[A-Za-z0-9._%+!-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
 _LONGEST_PLAIN_FIELD = 200
 
 
@@ -92,7 +36,7 @@ class Spans:
     end: Array
 
 
-def find_markup(texts: pl.Series, found: Scan) -> Spans:
+def find_markup(texts: pl.Series, found: Scan, edition: int) -> Spans:
     """Every header, quote, tag and address in the texts that `found` is the scan of."""
     texts = without_marks(texts)
 
@@ -108,31 +52,59 @@ def find_markup(texts: pl.Series, found: Scan) -> Spans:
         shift = found.text_starts[rows] - starts[places]
         return rows, start + shift, end + shift
 
-    rows, start, end = matches(_HEADER, having(_LOOKS_LIKE_MAIL))
+    rows, start, end = matches(patterns.HEADER, having(patterns.LOOKS_LIKE_MAIL))
     is_mail = np.bincount(rows, minlength=len(texts)) >= 2
     real = is_mail[rows] & ~_run_on(found, start, end)
     spans = [(HEADER, start[real], end[real])]
     spans.append((HEADER, *_repeated_subjects(found, rows[real], end[real])))
     has_own = _tokens_by_text(found, rows[real], start[real], end[real])
 
-    quoting = having(rf"\n{_QUOTE_START}") | texts.str.starts_with(">").to_numpy()
-    rows, start, end = matches(_QUOTE, quoting | is_mail)
+    quoting = having(rf"\n{patterns.QUOTE_START}") | texts.str.starts_with(">").to_numpy()
+    rows, start, end = matches(patterns.QUOTE, quoting | is_mail)
     # Where nothing else was said, as in a bare forward, the quote is the message.
     has_own = has_own + _tokens_by_text(found, rows, start, end) < np.diff(found.offsets)
     spans.append((QUOTE, start[has_own[rows]], end[has_own[rows]]))
 
     spans.append(
-        (SIGNATURE, *matches(_SIGNATURE, having("\n-- \r?\n") | is_mail & having("\n--\r?\n"))[1:])
+        (
+            SIGNATURE,
+            *matches(patterns.SIGNATURE, having("\n-- \r?\n") | is_mail & having("\n--\r?\n"))[1:],
+        )
     )
-    spans.append((SIGNATURE, *matches(_DEVICE, having(_DEVICE))[1:]))
-    rows, start, end = matches(_DISCLAIMER, having(_DISCLAIMING))
+    spans.append((SIGNATURE, *matches(patterns.DEVICE, having(patterns.DEVICE))[1:]))
+    rows, start, end = matches(patterns.DISCLAIMER, having(patterns.DISCLAIMING))
     real = _in_notices(rows, start, end)
     spans.append((DISCLAIMER, start[real], end[real]))
-    spans.append((ENCODED, *matches(_ENCODED, is_mail)[1:]))
-    spans.append((MARKUP, *matches(_MARKUP, having("<") | having("&"))[1:]))
-    spans.append((ADDRESS, *matches(_URL, having(_URL))[1:]))
-    spans.append((ADDRESS, *matches(_MAIL_ADDRESS, having("@"))[1:]))
-    kinds, starts, ends = zip(*spans, strict=True)
+    spans.append((ENCODED, *matches(patterns.ENCODED, is_mail)[1:]))
+    spans.append((MARKUP, *matches(patterns.MARKUP, having("<") | having("&"))[1:]))
+    spans.append((ADDRESS, *matches(patterns.URL, having(patterns.URL))[1:]))
+    spans.append((ADDRESS, *matches(patterns.MAIL_ADDRESS, having("@"))[1:]))
+    first = _spans_of(spans)
+    if edition < 2:
+        return first
+
+    has_lines = having("\n")
+    broken = having(patterns.URL_TAIL) | having(r"<(?:[a-z]{3,6}: ?/|www\.)")
+    more = _spans_of(
+        [
+            (HEADER, *matches(patterns.DAMAGED_HEADER, is_mail)[1:]),
+            (DATE, *matches(patterns.DATE_LINE, has_lines)[1:]),
+            (NOTICE, *matches(patterns.NOTICE, has_lines)[1:]),
+            (ADDRESS, *matches(patterns.BROKEN_URL, broken)[1:]),
+            (MARKUP, *matches(patterns.STYLE_LINE, has_lines & having(patterns.STYLE_RULE))[1:]),
+        ]
+    )
+    shown = found.start[~covered(found, first)]
+    new = np.searchsorted(shown, more.end) > np.searchsorted(shown, more.start)
+    return Spans(
+        np.append(first.kind, more.kind[new]),
+        np.append(first.start, more.start[new]),
+        np.append(first.end, more.end[new]),
+    )
+
+
+def _spans_of(groups: list[tuple[int, Array, Array]]) -> Spans:
+    kinds, starts, ends = zip(*groups, strict=True)
     return Spans(
         np.repeat(kinds, list(map(len, starts))), np.concatenate(starts), np.concatenate(ends)
     )

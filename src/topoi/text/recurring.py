@@ -13,12 +13,15 @@ import polars as pl
 
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.text.keys import MULTIPLIER, KeyIndex, mixed, run_starts
+from topoi.text.recipe import Recipe
 from topoi.text.tokens import Scan
 
 SHINGLE = 6
 SHORTEST_PASSAGE = 14  # tokens; a shorter run must be most of its line, or it is only an idiom
 LONGEST_LINE = 40
 NOBODY = -1
+_SHORTEST_STAMP = 3
+_COLUMN_GAP = 4  # bytes
 
 Entries = tuple[tuple[str, int], ...]
 
@@ -101,6 +104,21 @@ def line_hits(lines: Lines, index: KeyIndex) -> Hits:
     return hits.where(hits.size < np.diff(lines.offsets)[hits.row])
 
 
+def stamp_hits(lines: Lines, index: KeyIndex) -> Hits:
+    """The known lines that share a line with other text, across a wide gap."""
+    found, tokens = lines.found, lines.tokens
+    opens = np.ones(len(tokens) + 1, bool)
+    opens[1:-1] = found.start.take(tokens[1:]) - found.end.take(tokens[:-1]) >= _COLUMN_GAP
+    opens[lines.starts] = True
+    starts = np.flatnonzero(opens)
+    first, size = starts[:-1], np.diff(starts)
+    fits = (size >= _SHORTEST_STAMP) & (size < SHINGLE)  # shingles find the longer ones
+    first, size = first[fits], size[fits]
+    places, entries = index.find(_line_keys(lines.keys[positions_in(first, size)], size))
+    hits = Hits(entries, first[places], size[places], lines.rows_of(first[places]))
+    return hits.where(hits.size < np.diff(lines.offsets)[hits.row])
+
+
 def shingle_hits(lines: Lines, index: KeyIndex) -> tuple[Hits, Array]:
     """The known shingles that add up to a long passage or most of a line, or that open or close
     a text; and whether each is of the first sort, which is less often chance.
@@ -137,12 +155,16 @@ def coverage(lines: Lines, *groups: Hits) -> Array:
 class Boilerplate:
     """A recipe's recurring text, ready to be looked for."""
 
-    def __init__(self, lines: Entries, shingles: Entries) -> None:
+    def __init__(self, recipe: Recipe) -> None:
+        lines, shingles = recipe.recurring_lines, recipe.recurring_shingles
+        self._keepers = [np.array([crc for _, crc in each], np.int64) for each in (lines, shingles)]
         keys, sizes = _entry_keys(lines)
-        self._lines = KeyIndex(_line_keys(keys, sizes))
+        keys = _line_keys(keys, sizes)
+        self._lines = KeyIndex(keys)
+        stamps = (self._keepers[0] == NOBODY) & (sizes >= _SHORTEST_STAMP) & (sizes < SHINGLE)
+        self._stamps = KeyIndex(keys[stamps & (recipe.edition >= 2)])
         keys, sizes = _entry_keys(shingles)
         self._shingles = KeyIndex(_shingle_keys(keys)[offsets_of(sizes)[:-1]])
-        self._keepers = [np.array([crc for _, crc in each], np.int64) for each in (lines, shingles)]
 
     def __bool__(self) -> bool:
         return bool(len(self._lines) or len(self._shingles))
@@ -157,6 +179,8 @@ class Boilerplate:
             stays = keepers != NOBODY
             stays[stays] = keepers[stays] == lines.checksums(hits.row[stays])
             groups[number] = hits.where(~stays)
+        if len(self._stamps):
+            groups.append(stamp_hits(lines, self._stamps))
         return lines.tokens[coverage(lines, *groups)]
 
 

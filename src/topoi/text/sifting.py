@@ -28,10 +28,10 @@ class Rules:
     """The parts of a recipe that act on a block, made ready once."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self.clean, self.segment = recipe.clean, recipe.segment
+        self.clean, self.edition, self.segment = recipe.clean, recipe.edition, recipe.segment
         self.split = recipe.split_above, recipe.passage_words
         self.stop_words = [pl.Series(words, dtype=pl.String) for words in recipe.stop_words]
-        self.boilerplate = Boilerplate(recipe.recurring_lines, recipe.recurring_shingles)
+        self.boilerplate = Boilerplate(recipe)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Sifted:
 def mark(rules: Rules, texts: pl.Series, with_lines: bool = True) -> Marked:
     """Scan a block, and find its markup if it is to be cleaned."""
     found, none = scan(texts, rules.segment), np.empty(0, np.intp)
-    markup = find_markup(texts, found) if rules.clean else Spans(none, none, none)
+    markup = find_markup(texts, found, rules.edition) if rules.clean else Spans(none, none, none)
     hidden = covered(found, markup)
     return Marked(found, markup, hidden, lines_of(found, hidden) if with_lines else None)
 
