@@ -1,9 +1,11 @@
 """For each format: how to write a sample in it, and the usual way to read it without topoi."""
 
 import email.policy
+import io
 import mailbox
 import sqlite3
 import textwrap
+import zipfile
 from contextlib import closing
 from email.message import EmailMessage
 
@@ -41,6 +43,11 @@ def every(read):
     return lambda folder: [read(path) for path in folder.iterdir()]
 
 
+def text_files(suffix):
+    written = files(suffix, lambda texts, path: path.write_text(texts[0], "utf-8"))
+    return written, "Path.read_text", every(lambda path: path.read_text("utf-8"))
+
+
 def printable(text):
     return " ".join(text.encode("ascii", "ignore").decode().split()).translate(
         dict.fromkeys(range(32))
@@ -57,22 +64,64 @@ def read_sqlite(path):
         return pd.read_sql("select * from documents", database)
 
 
+def message_of(text):
+    message = EmailMessage()
+    message["Subject"], message["From"] = printable(text)[:40], "sender@example.org"
+    message.set_content(text)
+    return message
+
+
 def write_mbox(table, path):
     with closing(mailbox.mbox(path)) as box:
         for text in table["text"]:
-            message = EmailMessage()
-            message["Subject"], message["From"] = printable(text)[:40], "sender@example.org"
-            message.set_content(text)
-            box.add(message)
+            box.add(message_of(text))
 
 
-def read_mbox(path):
-    def parse(file):
-        return email.message_from_binary_file(file, policy=email.policy.default)
+def read_message(file):
+    message = email.message_from_binary_file(file, policy=email.policy.default)
+    return message["subject"], message["from"], message.get_body().get_content()
 
-    return [
-        (m["subject"], m["from"], m.get_body().get_content()) for m in mailbox.mbox(path, parse)
-    ]
+
+def write_zip(table, path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, text in enumerate(table["text"]):
+            archive.writestr(f"{number}.txt", text)
+
+
+def read_zip(path):
+    with zipfile.ZipFile(path) as archive:
+        return [(name, archive.read(name).decode()) for name in archive.namelist()]
+
+
+def write_load_file(table, path):
+    rows = [table.columns, *table.iter_rows()]
+    cells = ([f"þ{str(cell).replace('þ', 'þþ')}þ" for cell in row] for row in rows)
+    lines = ("\x14".join(row).replace("\n", "®") + "\n" for row in cells)
+    path.write_text("".join(lines), "utf-8-sig")
+
+
+def read_load_file(path):
+    table = pd.read_csv(path, sep="\x14", quotechar="þ", engine="python", encoding="utf-8-sig")
+    return table.assign(text=table["text"].str.replace("®", "\n"))
+
+
+def write_lines(pattern):
+    def write(table, path):
+        rows = (row | {"text": " ".join(row["text"].split())} for row in table.to_dicts())
+        path.write_text("".join(pattern.format(**row) + "\n" for row in rows), "utf-8")
+
+    return write
+
+
+def read_lines(path):
+    with path.open(encoding="utf-8") as lines:
+        return [line.rstrip("\n") for line in lines]
+
+
+def read_mallet(path):
+    return pd.DataFrame(
+        [line.split(maxsplit=2) for line in read_lines(path)], columns=["id", "label", "text"]
+    )
 
 
 def write_pdf(texts, path):
@@ -104,6 +153,11 @@ def bags(name, kind):
 
 FORMATS = {
     "csv": (table_file("t.csv", lambda t, p: t.write_csv(p)), "pandas", pd.read_csv),
+    "tsv": (
+        table_file("t.tsv", lambda t, p: t.write_csv(p, separator="\t")),
+        "pandas",
+        lambda path: pd.read_csv(path, sep="\t"),
+    ),
     "jsonl": (
         table_file("t.jsonl", lambda t, p: t.write_ndjson(p)),
         "pandas",
@@ -121,12 +175,25 @@ FORMATS = {
         pd.read_excel,
     ),
     "sqlite": (table_file("t.sqlite", write_sqlite), "pandas", read_sqlite),
-    "mbox": (table_file("t.mbox", write_mbox), "mailbox", read_mbox),
-    "txt": (
-        files("txt", lambda texts, path: path.write_text(texts[0], "utf-8")),
-        "Path.read_text",
-        every(lambda path: path.read_text("utf-8")),
+    "concordance": (table_file("t.dat", write_load_file), "pandas", read_load_file),
+    "meta": (
+        table_file("lines.dat", write_lines("{text}")),
+        "open, pandas",
+        lambda path: pd.DataFrame({"text": read_lines(path)}),
     ),
+    "mbox": (
+        table_file("t.mbox", write_mbox),
+        "mailbox",
+        lambda path: list(mailbox.mbox(path, read_message)),
+    ),
+    "eml": (
+        files("eml", lambda texts, path: path.write_bytes(bytes(message_of(texts[0])))),
+        "email",
+        every(lambda path: read_message(io.BytesIO(path.read_bytes()))),
+    ),
+    "zip": (table_file("t.zip", write_zip), "zipfile", read_zip),
+    "txt": text_files("txt"),
+    "md": text_files("md"),
     "html": (
         files("html", lambda texts, path: path.write_text(f"<html><p>{texts[0]}</html>", "utf-8")),
         "BeautifulSoup",
@@ -144,4 +211,13 @@ FORMATS = {
     ),
     "ldac": bags("t.ldac", corpora.BleiCorpus),
     "uci": bags("t.uci", corpora.UciCorpus),
+    "mm": bags("t.mm", corpora.MmCorpus),
+}
+# These cannot be told from plain text, so topoi.read needs the name as its input_format.
+NAMED_FORMATS = {
+    "mallet": (
+        table_file("mallet.txt", write_lines("{id} {label} {text}")),
+        "str.split, pandas",
+        read_mallet,
+    ),
 }

@@ -19,4 +19,4 @@ def small_blocks(monkeypatch):
     """Blocks of a few bytes, so that small files meet every boundary."""
     for module in ("files", "decoding"):
         monkeypatch.setattr(f"topoi.reading.{module}.BATCH_BYTES", 64)
-    monkeypatch.setattr("topoi.reading.delimited.HEAD_BYTES", 64)
+    monkeypatch.setattr("topoi.reading.decoding.HEAD_BYTES", 32)

@@ -1,6 +1,6 @@
 """Batches of documents to one collection: its ids, its typed columns and its dates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
@@ -12,8 +12,11 @@ from topoi.reading.dating import with_dates
 from topoi.reading.job import TOP, Batch, Job, described
 from topoi.texts import Texts
 
+Keeper = Callable[[Iterable[pl.Series]], Texts]
 
-def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
+
+def assemble(batches: Iterable[Batch], job: Job, source: str, keep: Keeper) -> Collection:
+    """`keep` is given the texts as they come, so that they need never be in memory together."""
     tables: list[pl.DataFrame] = []
     untyped: set[str] = set()
     bags: list[Bags] = []
@@ -32,7 +35,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
             rows = stop
             yield batch.texts
 
-    joined = Texts.from_batches(texts())
+    joined = keep(texts())
     if not len(joined):
         reasons = [described(note) for note in job.notes if note.kind == "skipped"]
         more = [f"... and {len(reasons) - 5:,} more."] if len(reasons) > 5 else []
@@ -47,7 +50,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
     blank = [n for n in untyped if n.startswith("column_") and table[n].null_count() == len(table)]
     if job.many and "folder" in table.columns and (as_strings(table["folder"]) == TOP).all():
         blank.append("folder")
-    table = table.select(column for column in table if column.name not in blank)
+    table = pl.DataFrame([column for column in table if column.name not in blank])
     date_column = None
     if job.options.need_text:
         table = with_distinct_ids(table, job)
@@ -59,7 +62,8 @@ def assemble(batches: Iterable[Batch], job: Job, source: str) -> Collection:
 def respelled(columns: pl.DataFrame, spellings: dict[str, str]) -> pl.DataFrame:
     """So that one file's "Date" and another's "date" make one column."""
     names = {name: spellings.setdefault(name.casefold(), name) for name in columns.columns}
-    return columns.rename({old: new for old, new in names.items() if new not in names})
+    changes = {old: new for old, new in names.items() if new not in names}
+    return columns.rename(changes) if changes else columns
 
 
 def stacked_tables(tables: list[pl.DataFrame]) -> pl.DataFrame:
@@ -74,20 +78,21 @@ def stacked_tables(tables: list[pl.DataFrame]) -> pl.DataFrame:
         if len(dtypes) > 1 and not all(dtype.is_numeric() for dtype in dtypes)
     }
     even = (
-        table.with_columns(as_strings(c) for c in table if c.name in mixed or c.dtype == pl.Object)
-        for table in tables
+        pl.DataFrame([as_strings(c) if c.name in mixed or c.dtype == pl.Object else c for c in t])
+        for t in tables
     )
-    stacked = pl.concat(even, how="diagonal_relaxed", rechunk=True)
-    return stacked.with_columns(pl.col(pl.Null).cast(pl.String))
+    same = all(table.schema == tables[0].schema for table in tables)
+    stacked = pl.concat(even, how="vertical" if same else "diagonal_relaxed", rechunk=True)
+    return pl.DataFrame([c.cast(pl.String) if c.dtype == pl.Null else c for c in stacked])
 
 
 def with_distinct_ids(table: pl.DataFrame, job: Job) -> pl.DataFrame:
     """Commands find a document by its id, so no two may share one. The user's value is kept."""
     given = table["id"].str.strip_chars()
+    if not given.has_nulls() and given.min() and given.n_unique() == len(given):
+        return pl.DataFrame([given if column.name == "id" else column for column in table])
     missing = given.fill_null("") == ""
     repeated = ~given.is_first_distinct() & ~missing
-    if not missing.any() and not repeated.any():
-        return table.with_columns(given)
     ids, taken = given.to_list(), set(given)
     copies: dict[str, int] = {}
     for row in missing.arg_true():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from topoi.arrays import Array, offsets_of
 from topoi.counts import Counts
 from topoi.reading.collection import Bags
 from topoi.reading.columns import unused
-from topoi.reading.decoding import line_blocks, lines_of
+from topoi.reading.decoding import decoded, line_blocks, line_column
 from topoi.reading.files import File
 from topoi.reading.job import Batch, Job, Unreadable
 from topoi.reading.walking import Neighbours
@@ -25,15 +25,15 @@ def read_ldac(file: File, job: Job) -> Iterator[Batch]:
     """`M id:count ...` on each line, with ids from 0."""
     lengths, pairs, first = [np.empty(0, np.int64)], [np.empty((0, 2), np.float32)], 1
     for block in line_blocks(file, job):
-        lines = pl.Series(list(lines_of([block])), dtype=pl.String).str.strip_chars()
+        lines = line_column(block).str.strip_chars()
         stated = lines.str.extract(r"^[0-9]{1,9}(?:[ \t]|$)", 0).str.strip_chars().cast(pl.Int64)
         sound = lines.str.contains(r"^[0-9]+([ \t]+[0-9]+:[0-9.eE+]+)*$")
         sound &= (lines.str.count_matches(":") == stated).fill_null(False)
         if len(bad := (~sound & (lines != "")).arg_true()):
             raise Unreadable(f"line {first + bad[0]:,} is not a number M and then M pairs id:count")
         lengths.append(stated.drop_nulls().to_numpy())
-        rest = lines.str.replace(r"^[0-9]+", "").str.join(" ").item().replace(":", " ")
-        pairs.append(_numbers(rest, 2))
+        starts = offsets_of(2 * lengths[-1] + 1)[:-1]
+        pairs.append(np.delete(_numbers(block, 1), starts).reshape(-1, 2))
         first += len(lines)
     sizes, entries = np.concatenate(lengths), np.concatenate(pairs)
     rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
@@ -65,20 +65,21 @@ def _read_triples(blocks: Iterator[bytes], width: int, file: File, job: Job) -> 
         raise Unreadable("it does not begin with its numbers of documents, words and entries")
     documents, words, stated = map(int, header.groups())
     body = chain([first[header.end() :]], blocks)
-    entries = np.concatenate([_numbers(block.decode(), width) for block in body])
+    entries = np.concatenate([_numbers(block, width) for block in body])
     if len(entries) != stated:
         raise Unreadable(f"its header promises {stated:,} entries, but it has {len(entries):,}")
     values = entries[:, 2] if width == 3 else np.ones(stated)
     return _batch(entries[:, 0] - 1, entries[:, 1] - 1, values, documents, words, file, job)
 
 
-def _numbers(text: str, width: int) -> Array:
+def _numbers(block: bytes, width: int) -> Array:
     """Rows of `width` numbers."""
+    column = b"number\n" + block.translate(bytes.maketrans(b" \t:", b"\n\n\n"))
     try:
-        numbers = np.fromstring(text, sep=" ") if text.strip() else np.empty(0)
-        return numbers.reshape(-1, width)
-    except ValueError:
-        raise Unreadable(f"one of its entries is not {width} numbers") from None
+        numbers = pl.read_csv(column, schema={"number": pl.Float64}, quote_char=None).to_series()
+        return numbers.drop_nulls().to_numpy().reshape(-1, width)
+    except (ValueError, pl.exceptions.PolarsError):
+        raise Unreadable("one of its entries lacks a number, or has something else") from None
 
 
 def _batch(
@@ -99,14 +100,12 @@ def _batch(
         job.note("guess", "no vocab.txt beside it, so words are shown as numbers", file.name)
         words = tuple(map(str, range(width)))
     filled = values > 0
-    keys = (rows.astype(np.int64) << 32 | ids.astype(np.int64))[filled]
-    keys, places = np.unique(keys, return_inverse=True)
-    counts = Counts(
-        offsets_of(np.bincount(keys >> 32, minlength=height)),
-        (keys & 0xFFFFFFFF).astype(np.int32),
-        np.bincount(places, values[filled]).astype(np.float32),
-        len(words),
-    )
+    keys = rows.astype(np.int64) << 32 | ids.astype(np.int64)
+    if not (filled.all() and (keys[1:] > keys[:-1]).all()):
+        keys, places = np.unique(keys[filled], return_inverse=True)
+        values = np.bincount(places, values[filled])
+    offsets = np.searchsorted(keys, np.arange(height + 1) << 32)
+    counts = Counts(offsets, keys.astype(np.int32), values.astype(np.float32), len(words))
     blank = pl.repeat("", height, eager=True)
     return Batch(blank, None, pl.DataFrame(), bags=Bags(counts, words))
 
@@ -124,12 +123,15 @@ def _vocabulary(file: File, job: Job) -> tuple[str, ...] | None:
         return None
     job.claimed.add(found.key)
     job.note("guess", "vocabulary", found.name)
-    lines = "\n".join(lines_of(line_blocks(found, job))).rstrip().split("\n")
-    numbered = [re.fullmatch(r"(\d{1,9})\t(.+)\t\d+", line) for line in lines]
-    if len(lines) > 1 and all(numbered[1:]):
-        by_number = {int(match[1]): match[2] for match in numbered if match}
+    lines = decoded(found.read(), found.name, job).rstrip().split("\n")
+    entry = re.compile(r"(\d{1,9})\t(.+)\t\d+")
+    if len(lines) > 1 and all(map(entry.fullmatch, islice(lines, 1, None))):
+        by_number = {int(match[1]): match[2] for match in map(entry.fullmatch, lines) if match}
         lines = [by_number.get(number, "") for number in range(len(by_number))]
-    words: dict[str, None] = {}
+    words = dict.fromkeys(map(str.strip, lines))
+    if len(words) == len(lines) and "" not in words:
+        return tuple(words)
+    words = {}
     for number, line in enumerate(lines):
         word = line.strip()
         if not word or word in words:

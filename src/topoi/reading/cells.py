@@ -1,8 +1,12 @@
 """Giving a type to a column whose cells all came as strings."""
 
+import re
+
 import polars as pl
 
 _MISSING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"]
+# A column whose first cell is a word or an ISO date is spared the tests below.
+_MAY_BE_TYPED = re.compile(r"(?i)\s*(?:$|true|false|(?!\d{4}-\d)[-−\d])")
 _DECIMAL = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$"
 
 
@@ -10,10 +14,13 @@ def typed(column: pl.Series) -> pl.Series:
     """Numbers or booleans, where nothing is lost by it: 007, and 1.10 beside 1.1, stay strings."""
     if column.dtype != pl.String:
         return column
+    first = column[0] if len(column) else None
+    if first and first.strip() not in _MISSING and not _MAY_BE_TYPED.match(first):
+        return _stripped(column)
     numbers = column.cast(pl.Int64, strict=False)
     if numbers.count() and numbers.cast(pl.String).equals(column):
         return numbers
-    column = column.str.strip_chars().replace("", None)
+    column = _stripped(column)
     # "NA" is a gap among numbers; among words it is Namibia.
     cells = column.replace(_MISSING, None)
     values = cells.drop_nulls()
@@ -33,6 +40,11 @@ def typed(column: pl.Series) -> pl.Series:
         if numbers.n_unique() == cells.n_unique():
             return numbers
     return column
+
+
+def _stripped(column: pl.Series) -> pl.Series:
+    column = column.str.strip_chars()
+    return column.replace("", None) if column.min() == "" else column
 
 
 def _with_points(cells: pl.Series) -> pl.Series:

@@ -1,9 +1,12 @@
 """What reading gives: documents, and how they were come by."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
+from topoi.arrays import offsets_of, spans
 from topoi.counts import Counts
 from topoi.notes import Note
 from topoi.texts import Texts
@@ -15,6 +18,19 @@ class Bags:
 
     counts: Counts
     words: tuple[str, ...]
+
+    def spelled(self) -> Iterator[pl.Series]:
+        """Blocks of texts, in which each word is written as often as it was counted."""
+        words = pl.Series(self.words, dtype=pl.String)
+        for rows in spans(self.counts.offsets, 1 << 18):
+            counts = self.counts.take(rows)
+            times = np.ceil(counts.values).astype(np.int64)
+            tokens = words.gather(counts.words.repeat(times))
+            edges = offsets_of(times)[counts.offsets]
+            places = pl.DataFrame({"start": edges[:-1], "length": np.diff(edges)})
+            yield places.select(
+                pl.lit(tokens).implode().list.slice("start", "length").list.join(" ")
+            ).to_series()
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import polars as pl
 
+from topoi.reading.decoding import decoded_cells
 from topoi.reading.job import Batch, Job, Unreadable
 from topoi.spreadsheet import flattened
 
@@ -58,6 +59,8 @@ def named_column(name: str, names: list[str], flag: str) -> str:
 
 def as_strings(column: pl.Series) -> pl.Series:
     """Cells as a person would write them: 7.0 is 7, and NaN is missing."""
+    if column.dtype == pl.String:
+        return column
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if column.dtype == pl.Object:
@@ -76,15 +79,15 @@ def cell_text(cell: object) -> str | None:
     return str(cell).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def series_of(name: str, cells: list[object]) -> pl.Series:
+def series_of(name: str, cells: Sequence[object]) -> pl.Series:
     """A typed column where the values agree on a type, and strings where they do not."""
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {int, float} and all(abs(c) < 2**53 for c in cells if isinstance(c, int)):
         return pl.Series(name, cells, pl.Float64, strict=False)
-    if len(kinds) == 1 and not kinds & {dict, bytes}:
+    if len(kinds) == 1 and kinds != {dict}:
         try:
             series = pl.Series(name, cells)
-            if series.dtype != pl.Object and (kinds != {list} or series.to_list() == cells):
+            if series.dtype != pl.Object and (kinds != {list} or series.to_list() == list(cells)):
                 return series
         except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
             pass
@@ -98,20 +101,23 @@ def batches_of(frames: Iterable[pl.DataFrame], job: Job, typed: bool = True) -> 
         if not frame.height:
             continue
         text, id = chosen = chosen or choose_columns(frame, job)
-        blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
-        texts = _as_text(frame[text]) if text in frame.columns else blank
+        blank = pl.Series(dtype=pl.String).clear(frame.height)
+        texts = blank if text is None else frame.get_column(text, default=blank)
+        if texts.dtype == pl.Binary and (texts := decoded_cells(texts, job)).dtype == pl.Binary:
+            raise Unreadable(f"the column {text!r} is not text. Name another with --text")
         ids = None if id is None else as_strings(frame.get_column(id, default=blank))
-        rest = frame.select(column for column in frame if column.name not in chosen)
+        rest = pl.DataFrame([column for column in frame if column.name not in chosen])
         for name in {"id", "text"}.intersection(rest.columns):
             rest = rest.rename({name: unused(f"original_{name}", rest.columns)})
-        yield Batch(texts, ids, rest, typed)
+        yield Batch(_as_text(texts), ids, rest, typed)
 
 
 def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype == pl.List(pl.String):  # paragraphs, sentences or tokens
         return column.list.join("\n")
     if column.dtype == pl.Binary:
-        return pl.Series([cell_text(cell) for cell in column], dtype=pl.String)
+        cells = [None if cell and b"\0" in cell else cell_text(cell) for cell in column]
+        return pl.Series(cells, dtype=pl.String)
     return as_strings(column)
 
 

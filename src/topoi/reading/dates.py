@@ -74,7 +74,11 @@ def parse_dates(series: pl.Series, order: str | None = None) -> pl.Series:
 def _parsed(series: pl.Series, order: str | None, name: str) -> pl.Series:
     if isinstance(series.dtype, pl.Date | pl.Datetime):
         return series.dt.date()
+    if (days := iso_days(series)) is not None:
+        return days
     written = as_strings(series).str.replace(_TIME, " ").str.strip_chars()
+    if (days := iso_days(written)) is not None:
+        return days
     values = written.drop_nulls().unique(maintain_order=True).to_list()
     readings = [dict(_readings(value)) if len(value) <= 60 else {} for value in values]
     order = order or _evident_order(values, readings, name)
@@ -82,6 +86,18 @@ def _parsed(series: pl.Series, order: str | None, name: str) -> pl.Series:
     return written.replace_strict(
         pl.Series(values, dtype=pl.String), pl.Series(dates, dtype=pl.Date), default=None
     ).cast(pl.Date)
+
+
+def iso_days(series: pl.Series) -> pl.Series | None:
+    """The column as Dates, if it holds nothing but days that are Dates or are written so."""
+    if series.dtype != pl.String:
+        return series if series.dtype == pl.Date else None
+    column = pl.first()
+    days = pl.when(column.str.contains(r"^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}$")).then(
+        column.str.to_date("%Y-%m-%d", strict=False, cache=False)
+    )
+    found = series.to_frame().select(days).to_series()
+    return found if found.null_count() == series.null_count() else None
 
 
 def has_times(series: pl.Series) -> bool:

@@ -6,7 +6,7 @@ import polars as pl
 
 from topoi.errors import TopoiError
 from topoi.reading.columns import as_strings, listed, matching, unused
-from topoi.reading.dates import AmbiguousDates, has_times, parse_dates
+from topoi.reading.dates import AmbiguousDates, has_times, iso_days, parse_dates
 from topoi.reading.job import Job
 
 # From the surest sign of a document's date to the weakest, as words of a column's name.
@@ -17,7 +17,7 @@ _NAMES = (
     r"\b(year|jahr|année|annee|año|ano|anno)$",
     r"^(time|day|month|when|data)$",  # never of a column of numbers
 )
-_LOOKS_LIKE_A_DATE = r"^\s*([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{4})"
+_LOOKS_LIKE_A_DATE = re.compile(r"\s*(\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})")
 
 
 def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]:
@@ -38,6 +38,9 @@ def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]
             )
         return _replaced(table, dates, job), name
     for name in _candidates(table):
+        if (days := iso_days(table[name])) is not None and days.null_count() < len(days):
+            job.note("guess", "date column (--date)", name)
+            return table.clone().replace_column(table.get_column_index(name), days), name
         try:
             dates = parse_dates(table[name], order)
         except AmbiguousDates as error:
@@ -51,7 +54,7 @@ def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]
 
 def _candidates(table: pl.DataFrame) -> list[str]:
     ranks: dict[str, float] = {}
-    for column in table.drop("id"):
+    for column in table.get_columns()[1:]:
         words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", column.name).strip().lower()
         signs = _NAMES[:-1] if column.dtype.is_numeric() else _NAMES
         found: list[float] = [rank for rank, sign in enumerate(signs) if re.search(sign, words)]
@@ -67,10 +70,9 @@ def _candidates(table: pl.DataFrame) -> list[str]:
 def _looks_like_dates(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return False
-    sample = column.alias("").drop_nulls().head(100)
-    return 10 * (
-        sample.str.contains(_LOOKS_LIKE_A_DATE) & (sample.str.len_chars() < 40)
-    ).sum() > 9 * len(sample)
+    sample = (column.drop_nulls() if column.has_nulls() else column)[:100].to_list()
+    dates = sum(len(cell) < 40 and bool(_LOOKS_LIKE_A_DATE.match(cell)) for cell in sample)
+    return 10 * dates > 9 * len(sample)
 
 
 def _present(column: pl.Series) -> pl.Series:

@@ -3,6 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from io import BytesIO
 from itertools import chain
 
 import numpy as np
@@ -12,6 +14,8 @@ from topoi.reading.files import File
 from topoi.reading.job import BATCH_BYTES, Job, Unreadable
 
 LONGEST_LINE = 512 << 20
+HEAD_BYTES = 64 << 10
+MOST_STRAY = 100  # bytes in one block of a UTF-8 file; more are text in another encoding
 FENCE = re.compile(r"```\w*")  # around a table that was pasted from a chat or a Markdown page
 
 
@@ -28,32 +32,57 @@ def encoding_of(data: bytes, name: str, job: Job, final: bool = True) -> str:
     encoding = chardet.detect(data, max_bytes=len(data), encoding_era=eras)["encoding"]
     if encoding is None:
         raise Unreadable("it is not text. If it is, name its --encoding")
-    if not encoding.lower().startswith(("utf-8", "ascii")):
-        job.note("guess", f"encoding {encoding} (--encoding)", name)
+    if encoding.lower().startswith(("utf-8", "ascii")):
+        return "utf-8"
+    job.note("guess", f"encoding {encoding} (--encoding)", name)
     return encoding
 
 
-def _is_utf8(data: bytes, final: bool) -> bool:
-    """Spares the usual file the detector's time. NUL and ESC mark UTF-16 and ISO-2022."""
-    if b"\0" in data or b"\x1b" in data:
-        return False
-    try:
-        return data.isascii() or codecs.utf_8_decode(data, "strict", final)[1] > 0
-    except UnicodeDecodeError:
-        return False
+def _is_utf8(data: bytes, final: bool = True) -> bool:
+    """But for stray bytes, which chardet does not forgive. NUL and ESC mark UTF-16 and ISO-2022."""
+    if data.isascii():
+        return b"\0" not in data and b"\x1b" not in data
+    text = codecs.utf_8_decode(data, "replace", final)[0]
+    stray = text.count("\ufffd")
+    return b"\0" not in data and 2 * stray <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def _wrong(encoding: str) -> Unreadable:
     return Unreadable(f"it is not all in {encoding}. Name its --encoding, such as cp1252")
 
 
+def _text(data: bytes, encoding: str, name: str, job: Job) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeError:
+        text = data.decode("utf-8", "replace")
+    stray = text.count("\ufffd")
+    if job.options.encoding or encoding != "utf-8" or (stray > MOST_STRAY and not _is_utf8(data)):
+        raise _wrong(encoding)
+    job.note("guess", "byte that is not UTF-8 shown as U+FFFD", name, stray)
+    return text
+
+
 def decoded(data: bytes, name: str, job: Job) -> str:
     """A whole file's text, with every line ending in a line feed."""
-    encoding = encoding_of(data, name, job)
+    return line_feeds(_text(data, encoding_of(data, name, job), name, job).removeprefix("\ufeff"))
+
+
+def decoded_cells(column: pl.Series, job: Job) -> pl.Series:
+    """A column of bytes as strings, or as it is if they are not text."""
+    if not job.options.encoding:
+        with suppress(pl.exceptions.PolarsError):
+            return column.cast(pl.String)
+    if column.bin.contains(b"\0").any():
+        return column
+    # Together, since one cell is too short to tell an encoding by.
+    cells, name = column.to_list(), f"column {column.name}"
     try:
-        return line_feeds(data.decode(encoding).removeprefix("\ufeff"))
-    except UnicodeError:
-        raise _wrong(encoding) from None
+        encoding = encoding_of(b"\n".join(filter(None, cells)), name, job)
+    except Unreadable:
+        return column
+    texts = [None if cell is None else _text(cell, encoding, name, job) for cell in cells]
+    return pl.Series(column.name, texts, pl.String)
 
 
 def line_feeds(text: str) -> str:
@@ -67,29 +96,39 @@ def line_blocks(file: File, job: Job) -> Iterator[bytes]:
         # A carriage return at the very end may be the first half of a line ending.
         cut = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         if cut:
-            yield _tidy(b"".join([*held, memoryview(block)[:cut]]))
+            yield _tidy(b"".join([*held, memoryview(block)[:cut]]), file.name, job)
             held = []
         held.append(block[cut:])
         if sum(map(len, held)) > LONGEST_LINE:
             raise Unreadable(f"it has a line longer than the limit of {LONGEST_LINE >> 20} MB")
-    if rest := _tidy(b"".join(held)).rstrip(b"\x1a"):
+    if rest := _tidy(b"".join(held), file.name, job).rstrip(b"\x1a"):
         yield rest if rest.endswith(b"\n") else rest + b"\n"
 
 
 def lines_of(blocks: Iterable[bytes]) -> Iterator[str]:
     """The lines of `line_blocks`, without their ends."""
-    return chain.from_iterable(block.decode().split("\n")[:-1] for block in blocks)
+    return (line[:-1].decode() for block in blocks for line in BytesIO(block))
+
+
+def line_column(block: bytes) -> pl.Series:
+    """The lines of one of `line_blocks`, without their ends."""
+    return as_cell(block).str.split("\n").item()[:-1]
 
 
 def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
-def _tidy(block: bytes) -> bytes:
+def as_cell(block: bytes) -> pl.Series:
+    """UTF-8 as a column of one string. Polars checks it many times faster than Python does."""
+    return pl.Series([block], dtype=pl.Binary).cast(pl.String)
+
+
+def _tidy(block: bytes, name: str, job: Job) -> bytes:
     try:
-        pl.Series([block]).cast(pl.String)  # checks UTF-8 several times faster than Python does
+        as_cell(block)
     except pl.exceptions.PolarsError:
-        raise _wrong("utf-8") from None
+        block = _text(block, "utf-8", name, job).encode()
     block = block.removeprefix(codecs.BOM_UTF8)
     return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
 
@@ -98,12 +137,14 @@ def _utf8_blocks(file: File, job: Job) -> Iterator[bytes]:
     """Plain ASCII says nothing of the encoding, so the first other block decides it."""
     blocks = file.blocks()
     for block in blocks:
-        if job.options.encoding or not (block.isascii() and _is_utf8(block, True)):
+        if job.options.encoding or not (block.isascii() and _is_utf8(block)):
             break
         yield block
     else:
         return
-    encoding = encoding_of(block, file.name, job, final=len(block) < BATCH_BYTES)
+    head = block[:HEAD_BYTES]  # mostly enough to tell UTF-8 by
+    sample = head if not head[:-3].isascii() and _is_utf8(head, final=head == block) else block
+    encoding = encoding_of(sample, file.name, job, len(sample) == len(block) < BATCH_BYTES)
     blocks = chain([block], blocks)
     try:
         if encoding != "utf-8":

@@ -4,17 +4,17 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 
+import numpy as np
 import polars as pl
 
 from topoi.reading.columns import TEXT_NAMES, batches_of, plain, unused
-from topoi.reading.decoding import FENCE, count_lines, line_blocks, lines_of
+from topoi.reading.decoding import FENCE, line_blocks, lines_of
 from topoi.reading.dialects import Dialect, Row, first_rows, rows_of, sniff
 from topoi.reading.files import File
 from topoi.reading.grids import EMPTY_ROW, filled, find_header, without_empty_rows
 from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job
 
-HEAD_BYTES = 256 << 10
-MOST_QUICK_COLUMNS = 300  # the pattern that checks rows grows with their width
+_QUOTE, _LINE_FEED = b'"\n'
 
 
 def read_delimited(file: File, job: Job) -> Iterator[Batch]:
@@ -29,8 +29,7 @@ def delimited_frames(
     first = next(blocks, b"")
     if stated := re.match(rb'(?i)"?sep=([\t!#-/:-@|~^])"?[,;\t ]*(?=\n)', first):
         first, dialect = first[stated.end() :], Dialect(stated[1].decode())
-    cut = first.find(b"\n", HEAD_BYTES) + 1 or len(first)  # so that a look splits few lines
-    seen = [first[:cut], first[cut:]]
+    seen = [first]
 
     def lines() -> Iterator[str]:
         return lines_of(_looked_at(seen, blocks))
@@ -49,11 +48,19 @@ def delimited_frames(
     rest = _without_lines(chain(seen, blocks), line - 1)
     for frame in _frames(rest, line, names, _prose_column(body, names), dialect, file, job):
         if header and len(header) == len(names) > 1:
-            same = (pl.nth(place) == cell for place, cell in enumerate(header))
-            if repeats := frame.filter(is_header := pl.all_horizontal(same)).height:
-                job.note("input", "repeated header left out", file.name, repeats)
-                frame = frame.filter(~is_header)
+            frame = _without_header(frame, header, file, job)
         yield frame if len(names) == 1 else without_empty_rows(frame, file.name, job)
+
+
+def _without_header(frame: pl.DataFrame, header: list[str], file: File, job: Job) -> pl.DataFrame:
+    is_header = frame.to_series() == header[0]
+    for column, cell in zip(frame, header, strict=True):
+        if not is_header.any():
+            return frame
+        is_header &= column == cell
+    if is_header.any():
+        job.note("input", "repeated header left out", file.name, int(is_header.sum()))
+    return frame.filter(~is_header)
 
 
 def _looked_at(seen: list[bytes], blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -95,7 +102,7 @@ def _frames(
     job: Job,
 ) -> Iterator[pl.DataFrame]:
     rest = b""
-    if dialect == Dialect(dialect.separator) and 1 < len(names) <= MOST_QUICK_COLUMNS:
+    if dialect == Dialect(dialect.separator) and len(names) > 1:
         rest, line = yield from _regular_frames(blocks, line, names, dialect.separator)
     rows = rows_of(lines_of(chain([rest], blocks)), dialect, line)
     held: list[list[str]] = []
@@ -113,30 +120,52 @@ def _frames(
 def _regular_frames(
     blocks: Iterator[bytes], line: int, names: list[str], separator: str
 ) -> Generator[pl.DataFrame, None, tuple[bytes, int]]:
-    """Rows that follow RFC 4180 to the letter. Returns the bytes left over, and their line.
-
-    A pattern checks them first, because Polars merges the rows between two stray quotes.
-    """
-    mark = f"\\x{ord(separator):02x}"
-    inside = r'(?:[^"\t]|"")*' if separator == "\t" else r'(?:[^"]|"")*'
-    cell = f'(?:"{inside}"|[^"\\n{mark}]*)'
-    whole_rows = rf"\A(?:(?:{cell}{mark}){{{len(names) - 1}}}{cell}\n|\n)*"
-    open_row = rf'\A(?:(?:{cell}{mark})*"{inside})?\z'
+    """Polars reads the regular rows. Returns the bytes left over, and their line."""
+    # A first line of our own, so that the data is never taken for a compressor's mark.
+    heading = separator.join(f'"{place}"' for place in range(len(names))).encode() + b"\n"
     rest = b""
-    for block in blocks:
+    for block in filter(None, blocks):
         block = rest + block
-        left = pl.Series([block]).cast(pl.String).str.replace(whole_rows, "")
-        rest = left.item().encode()
-        if regular := block[: len(block) - len(rest)]:
-            # A first line of our own, so that the data is never taken for a compressor's mark.
-            heading = separator.join(f'"{place}"' for place in range(len(names))).encode()
-            frame = pl.read_csv(heading + b"\n" + regular, separator=separator, infer_schema=False)
+        end, lines, sound = _regular_rows(block, len(names), ord(separator))
+        rest, line = block[end:], line + lines
+        if end:
+            rows = b"".join([heading, memoryview(block)[:end]])
+            frame = pl.read_csv(
+                rows, separator=separator, infer_schema=False, empty_string_is_null=False
+            )
             frame.columns = names
-            yield frame.fill_null("")
-            line += count_lines(regular)
-        if len(rest) > BATCH_BYTES or not left.str.contains(open_row).item():
+            yield frame
+        if not sound or len(rest) > BATCH_BYTES:
             break
     return rest, line
+
+
+def _regular_rows(block: bytes, width: int, separator: int) -> tuple[int, int, bool]:
+    """The bytes and the lines of the first whole rows that follow RFC 4180 to the letter, and
+    whether the rest may follow it too. Polars would merge the rows between two stray quotes.
+    """
+    data = np.frombuffer(block, np.uint8)
+    is_mark = data == _QUOTE
+    is_mark |= data == separator
+    is_mark |= data == _LINE_FEED
+    places = np.flatnonzero(is_mark)
+    marks = data[places]
+    is_quote = marks == _QUOTE
+    quoted = np.logical_xor.accumulate(is_quote)
+    opening, closing = places[is_quote & quoted], places[is_quote & ~quoted]
+    borders = places[~(quoted | is_quote)]
+    last_cells = np.flatnonzero(data[borders] == _LINE_FEED)
+    ends = borders[last_cells]
+    blank = np.diff(ends, prepend=-1) == 1
+    faults = [
+        opening[~is_mark[opening - 1]],
+        closing[~is_mark[closing + 1]],
+        ends[(np.diff(last_cells, prepend=-1) != width) & ~blank],
+        places[quoted & (marks == separator)] if separator == ord("\t") else [],
+    ]
+    fault = min((found[0] for found in faults if len(found)), default=len(block))
+    end = int(ends[ends < fault].max(initial=-1)) + 1
+    return end, int(np.count_nonzero((marks == _LINE_FEED) & (places < end))), fault == len(block)
 
 
 def _mended(

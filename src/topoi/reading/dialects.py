@@ -13,7 +13,7 @@ from topoi.reading.decoding import LONGEST_LINE
 from topoi.reading.grids import HEAD_ROWS, LONE_NAMES, filled
 from topoi.reading.job import Unreadable
 
-HEAD_CHARACTERS = 256 << 10
+HEAD_AREA = 4 << 20  # rows times characters: 200 rows of 100, or 20 of 10,000
 SEPARATORS = ",\t;|"
 NO_SEPARATOR = "\x1f"  # for a file of one column, whose commas are prose
 
@@ -102,7 +102,7 @@ def first_rows(lines: Iterable[str], dialect: Dialect) -> list[Row]:
     for row in islice(rows_of(lines, dialect), HEAD_ROWS):
         rows.append(row)
         size += sum(map(len, row.cells))
-        if size > HEAD_CHARACTERS and len(rows) > 3:
+        if size * len(rows) > HEAD_AREA and len(rows) > 3:
             break
     return rows
 

@@ -14,7 +14,8 @@ from topoi.reading.job import Document, Job, Unreadable
 _OUR_REPORT = re.compile(rb"""<meta\s+name=["']?generator["']?\s+content=["']?topoi\b""", re.I)
 DEEPEST_HTML = 50_000
 _SELF_CLOSING = "a|br|col|dd|dt|hr|img|input|li|link|meta|option|p|path|td|th|tr|wbr"
-_UNSEEN = "head, script, style, template, noscript, svg, iframe, select, [hidden]"
+_UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "iframe", "select"}
+_RUN = re.compile("([\x01-\x03][ \x01-\x03]*)")
 _BREAKS = {
     **dict.fromkeys(
         ["address", "article", "aside", "blockquote", "dl", "fieldset", "figure", "footer", "form",
@@ -50,14 +51,8 @@ def visible_text(html: str) -> tuple[str, str]:
         if len(tags) - 2 * tags.count("/") > DEEPEST_HTML:
             raise Unreadable(f"it leaves more than the limit of {DEEPEST_HTML:,} HTML tags open")
     page = LexborHTMLParser(html)
-    heading = page.css_first("title")
-    title = " ".join(heading.text().split()) if heading else ""
-    unseen = {node.mem_id for node in page.css(_UNSEEN)}
-    unseen.update(
-        node.mem_id
-        for node in page.css("[style*=none]")
-        if re.search(r"display\s*:\s*none", node.attributes["style"] or "")
-    )
+    heading = page.tags("title")
+    title = " ".join(heading[0].text().split()) if heading else ""
     # \x01 asks for a new line and \x02 for a new paragraph; \x03 and \x04 are kept blanks.
     parts: list[str] = []
     waiting: list[Any] = [page.root]
@@ -67,23 +62,34 @@ def visible_text(html: str) -> tuple[str, str]:
             parts.append(node)
         elif node.is_text_node:
             parts.append(node.text_content)
-        elif node.tag == "br":
+        elif (tag := node.tag) == "br":
             parts.append("\x03")
-        elif node.tag == "pre":
+        elif not node.is_element_node or tag in _UNSEEN or _is_hidden(node.attributes):
+            continue
+        elif tag == "pre":
             kept = node.text().strip("\n").replace("\n", "\x03").replace(" ", "\x04")
             parts.append(f"\x02{kept}\x02")
-        elif node.is_element_node and node.mem_id not in unseen:
-            parts.append(_BREAKS.get(node.tag, ""))
+        else:
+            parts.append(_BREAKS.get(tag, ""))
             waiting += [parts[-1], *reversed(list(node.iter(include_text=True)))]
-    text = re.sub(
-        r"[ \x01-\x03]{2,}|[\x01-\x03]", _blank, re.sub(r"[\t\n\r\f]", " ", "".join(parts))
-    )
-    return text.replace("\x04", " ").strip(), title
+    text = "".join(parts)
+    for blank in "\t\n\r\f":
+        text = text.replace(blank, " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    pieces = _RUN.split(text)
+    pieces[::2] = [words.rstrip(" ") for words in pieces[::2]]
+    pieces[1::2] = map(_line_breaks, pieces[1::2])
+    return "".join(pieces).replace("\x04", " ").strip(), title
 
 
-def _blank(run: re.Match[str]) -> str:
-    breaks = 2 if "\x02" in run[0] else max(run[0].count("\x03"), "\x01" in run[0])
-    return "\n" * min(breaks, 2) or " "
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    style = attributes.get("style")
+    return "hidden" in attributes or bool(style and re.search(r"display\s*:\s*none", style))
+
+
+def _line_breaks(run: str) -> str:
+    return "\n\n" if "\x02" in run or run.count("\x03") > 1 else "\n"
 
 
 def parse_xml(data: bytes, name: str, job: Job) -> Document:

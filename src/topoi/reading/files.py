@@ -22,6 +22,7 @@ LARGEST_DOCUMENT = 1 << 30  # for formats that must be held whole
 FREE_UNPACKED_BYTES = 256 << 20
 MOST_UNPACKED_RATIO = 200
 
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _UNPACKERS = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
@@ -123,9 +124,7 @@ class File:
     def read(self) -> bytes:
         if not self.packing and not self.archive:
             try:
-                with open(self.path, "rb", buffering=0) as stream:  # noqa: PTH123
-                    _check_size(os.fstat(stream.fileno()).st_size)
-                    return stream.read()
+                return _read_file(self.path)
             except OSError as error:
                 raise Unreadable(f"it cannot be read ({error.strerror})") from error
         blocks: list[bytes] = []
@@ -155,6 +154,21 @@ class Archive:
 def check_package(zip: "ZipFile", packed: int) -> None:
     """Office files are zip archives, and have the same limit. No part outgrows its stated size."""
     Allowance(packed).spend(sum(member.file_size for member in zip.infolist()))
+
+
+def _read_file(path: str) -> bytes:
+    """Without a file object, which costs more than reading a short document does."""
+    descriptor = os.open(path, _READING)
+    try:
+        data = os.read(descriptor, 1 << 16)
+        if not os.read(descriptor, 1):
+            return data
+        _check_size(os.fstat(descriptor).st_size)
+        with open(descriptor, "rb", buffering=0, closefd=False) as stream:
+            stream.seek(0)
+            return stream.read()
+    finally:
+        os.close(descriptor)
 
 
 def _check_size(size: int) -> None:

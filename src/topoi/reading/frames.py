@@ -62,13 +62,15 @@ def _read_texts(texts: Iterable[Any], ids: pl.Series | None, job: Job) -> Iterat
             column = pl.Series(
                 [_text(cell, start + n) for n, cell in enumerate(cells)], dtype=pl.String
             )
-        # Small pieces are joined in memory that is used again, which halves the cost.
-        step = max(1, int(len(cells) * BATCH_BYTES / max(1, column.estimated_size())))
-        for first in range(0, len(cells), step):
-            part = column.slice(first, step)
-            names = None if ids is None else ids.slice(start + first, len(part))
-            yield Batch(part, names, pl.DataFrame())
-        start += len(cells)
+        for part in in_pieces(column):
+            yield Batch(part, None if ids is None else ids.slice(start, len(part)), pl.DataFrame())
+            start += len(part)
+
+
+def in_pieces(column: pl.Series) -> Iterator[pl.Series]:
+    """Small pieces are joined in memory that is used again, which halves the cost."""
+    step = max(1, int(len(column) * BATCH_BYTES / max(1, column.estimated_size())))
+    return (column.slice(first, step) for first in range(0, len(column), step))
 
 
 def _text(cell: Any, row: int) -> str | None:

@@ -117,6 +117,9 @@ def _is_code(cell: str, column: list[str]) -> bool:
 
 
 def without_empty_rows(frame: pl.DataFrame, name: str, job: Job) -> pl.DataFrame:
+    first = frame.to_series()
+    if not first.has_nulls() and first.str.contains(r"\S").all():
+        return frame
     kept = frame.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
     if kept.height < frame.height:
         job.note("input", EMPTY_ROW, name, frame.height - kept.height)

@@ -28,6 +28,7 @@ class Options:
     date_order: str | None = None
     table: str | None = None
     need_text: bool = True
+    threads: int | None = None  # the most processes that parse documents
 
     def __post_init__(self) -> None:
         try:

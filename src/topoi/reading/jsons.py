@@ -3,7 +3,7 @@
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -19,9 +19,9 @@ from topoi.reading.columns import (
     plain,
     series_of,
 )
-from topoi.reading.decoding import FENCE, count_lines, decoded, line_blocks
+from topoi.reading.decoding import FENCE, as_cell, count_lines, decoded, line_blocks
 from topoi.reading.files import File
-from topoi.reading.job import Batch, Document, Job, Unreadable
+from topoi.reading.job import BATCH_ROWS, Batch, Document, Job, Unreadable
 
 DEEPEST_COLUMN = 4  # objects within objects become columns such as "user.name", to this depth
 MOST_FIELDS = 2000
@@ -38,22 +38,38 @@ def read_json_lines(file: File, job: Job) -> Iterator[Batch]:
 def _frames(file: File, job: Job) -> Iterator[pl.DataFrame]:
     first_line = 1
     for block in line_blocks(file, job):
-        frame = _parse_quickly(block)
+        frame = _parse_quickly(block, pl.read_ndjson) if re.match(rb"\s*\{", block) else None
         yield frame_of(list(_records(block, first_line, file, job))) if frame is None else frame
         first_line += count_lines(block)
 
 
-def _parse_quickly(block: bytes) -> pl.DataFrame | None:
+def _parse_quickly(block: bytes, parse: Callable[..., pl.DataFrame]) -> pl.DataFrame | None:
     """The block by Polars, unless it is irregular enough for Polars to alter or refuse it."""
-    if not re.match(rb"\s*\{", block):
-        return None
     try:
-        frame = pl.read_ndjson(block, infer_schema_length=None)
+        frame = parse(block, infer_schema_length=None)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
-    nested = any(dtype.is_nested() and dtype != pl.List(pl.String) for dtype in frame.dtypes)
-    rounded = any((c.abs() >= 2**53).any() for c in frame if c.dtype.is_float())
-    return None if nested or rounded or not frame.width else frame
+    if not frame.width or any(map(_may_be_altered, frame)):
+        return None
+    if parse is pl.read_json and any(dtype.is_numeric() for dtype in frame.dtypes):
+        written = as_cell(block).str.count_matches(r'"\s*:\s*(?:true|false)').item()
+        if written > sum(column.count() for column in frame if column.dtype == pl.Boolean):
+            return None  # among numbers, true has become 1
+    if frame.width > 32:  # Polars then loses the fields' order
+        return pl.DataFrame(sorted(frame, key=lambda c: (block.find(_key(c.name)), c.name)))
+    return frame
+
+
+def _key(name: str) -> bytes:
+    return f'"{name}":'.encode()
+
+
+def _may_be_altered(column: pl.Series) -> bool:
+    if column.dtype == pl.String:  # half of a surrogate pair becomes NUL
+        return column.str.contains("\0", literal=True).any()
+    if column.dtype.is_float():
+        return (column.abs() >= 2**53).any()
+    return column.dtype.is_nested() and column.dtype != pl.List(pl.String)
 
 
 def _records(block: bytes, first_line: int, file: File, job: Job) -> Iterator[Any]:
@@ -71,15 +87,18 @@ def _records(block: bytes, first_line: int, file: File, job: Job) -> Iterator[An
 
 
 def read_json(file: File, job: Job) -> Iterator[Batch]:
-    head = file.head(1 << 20).splitlines()
-    if len(head) > 2 and all(line[:1] + line[-1:] == b"{}" for line in head[:2]):
+    if re.match(rb"(?:\{[^\r\n]*\}(?:\r\n?|\n)){2}(?s:.)", file.head(1 << 20)):
         return read_json_lines(file, job)
     return _read_whole(file, job)
 
 
 def _read_whole(file: File, job: Job) -> Iterator[Batch]:
+    data = file.read()
+    is_array = re.match(rb"\s*\[\s*\{", data) and not job.options.encoding
+    if is_array and (frame := _parse_quickly(data, pl.read_json)) is not None:
+        return batches_of(frame.iter_slices(BATCH_ROWS), job)
     # No line of JSON starts as a remark does, since a string cannot span lines.
-    text = _REMARK.sub("", decoded(file.read(), file.name, job)).rstrip()
+    text = _REMARK.sub("", decoded(data, file.name, job)).rstrip()
     decoder, values, position = json.JSONDecoder(strict=False), [], len(text) - len(text.lstrip())
     try:
         while position < len(text):  # tools often write several values one after another

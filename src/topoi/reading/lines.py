@@ -5,15 +5,14 @@ from itertools import islice
 
 import polars as pl
 
-from topoi.reading.decoding import line_blocks, lines_of
+from topoi.reading.decoding import line_blocks, line_column, lines_of
 from topoi.reading.files import File
 from topoi.reading.job import Batch, Job, Unreadable
 from topoi.reading.walking import Neighbours
 
 
 def _line_columns(file: File, job: Job) -> Iterator[pl.Series]:
-    for block in line_blocks(file, job):
-        yield pl.Series(list(lines_of([block])), dtype=pl.String)
+    return map(line_column, line_blocks(file, job))
 
 
 def read_lines(file: File, job: Job) -> Iterator[Batch]:

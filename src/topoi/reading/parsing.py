@@ -174,7 +174,7 @@ class _Pool:
         if self._executor is None and not multiprocessing.current_process().daemon:
             import loky
 
-            if (workers := min(loky.cpu_count(), MOST_WORKERS)) > 1:
+            if (workers := min(loky.cpu_count(), self._options.threads or MOST_WORKERS)) > 1:
                 self._executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD)
         return self._executor
 

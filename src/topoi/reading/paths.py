@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 import polars as pl
@@ -19,6 +20,8 @@ from topoi.reading.job import BATCH_BYTES, TOP, Batch, Job, Piece, Unreadable
 from topoi.reading.jsons import LARGEST_RECORD, is_record
 from topoi.reading.parsing import parsed
 from topoi.reading.walking import files_in_archive, files_in_folder, opened_archive, printable
+
+MOST_HELD = 100_000  # names of files
 
 Listing = Callable[[Job], Iterator[File]]
 
@@ -88,30 +91,31 @@ def _files_under(roots: list[Path], job: Job) -> Iterator[File]:
 
 
 def _tree(listing: Listing, job: Job, report: Report | None = None) -> Iterator[Piece | Batch]:
-    """Files are listed twice, not held. Those that claim other files as their parts come first."""
-    count, first = 0, []
-    for file in listing(Job(job.options)):
+    """Files that claim other files as their parts come first. A long list is not held."""
+    listed = Job(job.options)
+    files = listing(listed)
+    held, first, count = list(islice(files, MOST_HELD)), [], 0
+    for file in chain(held, files):
         count += 1
         if may_have_companions(file):
             first.append(file)
-    for file in first:
-        if file.key not in job.claimed:
-            yield from _or_skipped(file, job)
-    for done, file in enumerate(listing(job)):
+    if count == len(held):
+        job.notes += listed.notes
+    rest = held if count == len(held) else listing(job)
+    rest = filterfalse(may_have_companions, rest) if first else rest
+    for done, file in enumerate(chain(first, rest)):
         if report and done % 16 == 0:
             report(done / max(count, 1))
-        if file.key not in job.claimed and not may_have_companions(file):
-            yield from _or_skipped(file, job)
-
-
-def _or_skipped(file: File, job: Job) -> Iterator[Piece | Batch]:
-    rows = 0
-    try:
-        for item in _contents(file, job):
-            rows += 1 if isinstance(item, Piece) else len(item.texts)
-            yield item
-    except Unreadable as error:
-        job.skip(f"{file.name} after its first {rows:,} rows" if rows else file.name, str(error))
+        if job.claimed and file.key in job.claimed:
+            continue
+        rows = 0
+        try:
+            for item in _contents(file, job):
+                rows += 1 if isinstance(item, Piece) else len(item.texts)
+                yield item
+        except Unreadable as error:
+            shown = f"{file.name} after its first {rows:,} rows" if rows else file.name
+            job.skip(shown, str(error))
 
 
 def _contents(file: File, job: Job, piped: bool = False) -> Iterator[Piece | Batch]:

@@ -18,6 +18,7 @@ from topoi.reading.columns import (
     unused,
     words_a_cell,
 )
+from topoi.reading.decoding import decoded_cells
 from topoi.reading.files import File, check_package
 from topoi.reading.grids import HEAD_ROWS, find_header, without_empty_rows
 from topoi.reading.job import BATCH_ROWS, Batch, Job, Unreadable
@@ -113,14 +114,14 @@ def read_sqlite(file: File, job: Job) -> Iterator[Batch]:
         live = any(Path(f"{path}-{journal}").exists() for journal in ("wal", "journal"))
         address = f"{path.as_uri()}?{'mode=ro' if live else 'immutable=1'}"
         with closing(sqlite3.connect(address, uri=True)) as database:
-            database.text_factory = lambda data: data.decode("utf-8", "replace")
+            database.text_factory = bytes  # decoded later, a column at a time
             # A view can run for ever, so it is read only when it is named.
             found = database.execute(
                 "SELECT name FROM sqlite_master WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!' "
                 "AND (type = 'table' OR (type = 'view' AND ?))",
                 [job.options.table is not None],
             )
-            names = _asked_for([name for (name,) in found], "table", job)
+            names = _asked_for([name.decode() for (name,) in found], "table", job)
             samples = {}
             for name in names:
                 try:
@@ -129,22 +130,26 @@ def read_sqlite(file: File, job: Job) -> Iterator[Batch]:
                     job.skip(f"{file.name}: {name}", str(error))
                     continue
                 if count:
-                    samples[name] = next(_rows_of(database, name, HEAD_ROWS)), count
+                    samples[name] = (
+                        next(_rows_of(database, name, HEAD_ROWS, Job(job.options))),
+                        count,
+                    )
             if samples:
                 best = _with_most_text(samples, job)
                 _note_choice([best], list(samples), "table", file, job)
-                yield from batches_of(_rows_of(database, best, SQLITE_ROWS), job)
+                yield from batches_of(_rows_of(database, best, SQLITE_ROWS, job), job)
 
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def _rows_of(database: Any, table: str, size: int) -> Iterator[pl.DataFrame]:
+def _rows_of(database: Any, table: str, size: int, job: Job) -> Iterator[pl.DataFrame]:
     cursor = database.execute(f"SELECT * FROM {_quoted(table)}")
     while rows := cursor.fetchmany(size):
-        columns = zip(cursor.description, zip(*rows, strict=True), strict=True)
-        yield pl.DataFrame([series_of(about[0], list(cells)) for about, cells in columns])
+        named = zip(cursor.description, zip(*rows, strict=True), strict=True)
+        columns = (series_of(about[0], cells) for about, cells in named)
+        yield pl.DataFrame([decoded_cells(c, job) if c.dtype == pl.Binary else c for c in columns])
 
 
 def _asked_for(names: list[str], what: str, job: Job) -> list[str]:
@@ -168,7 +173,7 @@ def _with_most_text(samples: dict[str, tuple[pl.DataFrame, int]], job: Job) -> s
             return -1, count
         return (count * words_a_cell(sample[text]) if text else 0), count
 
-    return max(samples, key=words)
+    return max(samples, key=words) if len(samples) > 1 else next(iter(samples))
 
 
 def _note_choice(chosen: list[str], names: list[str], what: str, file: File, job: Job) -> None:
