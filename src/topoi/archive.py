@@ -4,21 +4,27 @@ import io
 import json
 import math
 import mmap
+import os
 import struct
+import sys
 import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
 from numpy.typing import DTypeLike
 
-from topoi.arrays import Array, row_blocks
+from topoi.arrays import Array, ArrayWriter, row_blocks
 
 # A larger member is mapped and read on demand, so its checksum goes unverified.
 MAPPED_BYTES = 64 << 20
+# Windows can neither replace nor delete a mapped file, so there a scratch copy is mapped instead.
+MAPPING_LOCKS = sys.platform == "win32"
+_COPIED_BYTES = 16 << 20
 _ALIGNMENT = 64
 _LOCAL_HEADER = struct.Struct("<26xHH")  # the fixed part, which ends with two lengths
 _ZIP64_EXTRA_BYTES = 20
@@ -76,8 +82,7 @@ class Archive:
     def __init__(self, file: BinaryIO) -> None:
         with zipfile.ZipFile(file) as archive:
             self._members = {info.filename: info for info in archive.infolist()}
-        self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self._file = file
+        self._file, self._size = file, file.seek(0, os.SEEK_END)
 
     def __contains__(self, name: str) -> bool:
         return name in self._members
@@ -113,12 +118,26 @@ class Archive:
         info = self._members[name]
         if info.compress_type != zipfile.ZIP_STORED:
             raise ValueError(f"{name} is compressed")
-        lengths = _LOCAL_HEADER.unpack_from(self._mapped, info.header_offset)
-        start = info.header_offset + _LOCAL_HEADER.size + sum(lengths)
+        if not 0 <= info.header_offset <= self._size - info.file_size:
+            raise ValueError(f"{name} lies outside the file")
+        self._file.seek(info.header_offset)
+        lengths = _LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))
+        start = self._file.seek(sum(lengths), os.SEEK_CUR)
         if info.file_size > MAPPED_BYTES:
-            return memoryview(self._mapped)[start : start + info.file_size]
+            if MAPPING_LOCKS:
+                return self._copied(info.file_size)
+            return self._mapped[start : start + info.file_size]
         content = np.empty(info.file_size, np.uint8).data
-        self._file.seek(start)
         if self._file.readinto(content) < len(content) or zlib.crc32(content) != info.CRC:  # type: ignore[attr-defined]
             raise ValueError(f"{name} fails its checksum")
         return content.toreadonly()
+
+    @cached_property
+    def _mapped(self) -> memoryview:
+        return memoryview(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ))
+
+    def _copied(self, size: int) -> memoryview:
+        copy = ArrayWriter(np.uint8)
+        for left in range(size, 0, -_COPIED_BYTES):
+            copy.append(np.frombuffer(self._file.read(min(left, _COPIED_BYTES)), np.uint8))
+        return copy.finish().data.toreadonly()

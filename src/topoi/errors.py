@@ -14,6 +14,14 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise TopoiError(
-            f"{purpose} needs the '{extra}' extra. "
-            f'In topoi\'s source folder, run: pip install ".[{extra}]"'
+            f"{purpose} needs the '{extra}' extra. Run: pip install {_requirements(extra)}\n"
+            f'Or, in topoi\'s source folder: pip install ".[{extra}]"'
         ) from error
+
+
+def _requirements(extra: str) -> str:
+    """An extra's own packages: whoever installed a wheel or a git URL has no source folder."""
+    from importlib.metadata import requires
+
+    listed = (each.partition(";") for each in requires("topoi") or ())
+    return " ".join(f'"{name.strip()}"' for name, _, marker in listed if extra in marker)

@@ -13,10 +13,11 @@ import polars as pl
 from topoi.analysis.labels import with_labels
 from topoi.corpus.preparing import prepare
 from topoi.errors import TopoiError, import_extra
-from topoi.files import PathLike
+from topoi.files import PathLike, check_replaceable, expanded
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.reporting.page import check_page_path, check_replaceable, check_topic_count, report
+from topoi.reporting.inclusion import shown_columns
+from topoi.reporting.page import check_page_path, check_topic_count, report
 from topoi.workflow import fit, save
 
 DEMO_TITLE = "State of the Union addresses"
@@ -41,7 +42,9 @@ def explore(
     check_topic_count(topics)
     model_path = check_paths(path)
     fitting = {name: options.pop(name) for name in signature(fit).parameters if name in options}
-    model = with_labels(fit(prepare(source, **options), topics, **fitting))
+    corpus = prepare(source, **options)
+    shown_columns(corpus, with_text, columns)  # a slip is reported before the fit
+    model = with_labels(fit(corpus, topics, **fitting))
     save(model, model_path)
     title = title or title_of(source)
     page = report(model, path, text=with_text, columns=columns, title=title, model_path=model_path)
@@ -64,9 +67,9 @@ def title_of(source: Any) -> str | None:
     """The name of the one file or folder that `source` is, without its endings."""
     if isinstance(source, list) and len(source) == 1 and isinstance(source[0], os.PathLike):
         source = source[0]
-    if not isinstance(source, str | os.PathLike) or not Path(source).exists():
+    if not isinstance(source, str | os.PathLike) or not expanded(source).exists():
         return None
-    path = Path(source).resolve()
+    path = expanded(source).resolve()
     return path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
 
 

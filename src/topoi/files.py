@@ -13,6 +13,33 @@ from topoi.errors import TopoiError
 PathLike = str | os.PathLike[str]
 
 
+def expanded(path: PathLike) -> Path:
+    """With "~" as the home folder. `Path.expanduser` would fail on a name such as "~draft.html"."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def make_folder(path: PathLike) -> Path:
+    folder = expanded(path)
+    if folder.is_file():
+        raise TopoiError(f"This format needs a folder, but {path} is a file. Name another with -o.")
+    with _errors_writing(path):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def check_replaceable(path: PathLike, signature: bytes, kind: str) -> None:
+    """Refuse a path that cannot be written, or whose file does not open with `signature`."""
+    check_writable(path)
+    if expanded(path).exists():
+        with _errors_writing(path), expanded(path).open("rb") as file:
+            opening = file.read(256)
+        if opening and signature not in opening:
+            raise TopoiError(
+                f"{path} exists and is not a topoi {kind}, so it was left alone. "
+                "Move it, or name another file with -o."
+            )
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse an output path now, rather than after the work is done."""
     with _draft_of(path):
@@ -27,7 +54,7 @@ def replacing(path: PathLike, private: bool = False) -> Iterator[BinaryIO]:
     """
     if private:
         with _errors_writing(path):
-            Path(path).parent.mkdir(mode=0o700, exist_ok=True)
+            expanded(path).parent.mkdir(mode=0o700, exist_ok=True)
     with _draft_of(path, 0o600 if private else 0o666) as (target, draft):
         with draft.open("wb") as file:
             yield file
@@ -38,7 +65,7 @@ def replacing(path: PathLike, private: bool = False) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _draft_of(path: PathLike, mode: int = 0o666) -> Iterator[tuple[Path, Path]]:
-    target = Path(os.path.realpath(Path(path).expanduser()))
+    target = Path(os.path.realpath(expanded(path)))
     draft = target.parent / f".topoi-{secrets.token_hex(6)}.part"
     with _errors_writing(path):
         if target.exists() and not target.is_file():

@@ -1,6 +1,9 @@
-"""What this process may use."""
+"""What this process may use, and how its shell reads a command."""
 
 import os
+import shlex
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +14,11 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def command_line(*words: str) -> str:
+    """The words as they would be typed here. Windows's shell knows only double quotes."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def total_memory() -> int:

@@ -1,8 +1,12 @@
 import gzip
 import json
+import re
 import zipfile
 from dataclasses import replace
+from datetime import UTC, date, datetime
+from xml.etree import ElementTree
 
+import fastexcel
 import numpy as np
 import polars as pl
 import pytest
@@ -125,3 +129,39 @@ def test_figures_are_written_and_only_they_are_listed(model, tmp_path, to, mark)
     assert {"words", "heatmap"} <= {path.stem for path in written}
     assert all(path.read_bytes().startswith(mark) for path in written)
     assert mine.read_bytes() == b"mine"
+
+
+def test_each_kind_of_cell_comes_back_from_a_workbook(tmp_path):
+    table = pl.DataFrame(
+        {
+            "{text}": [" a\x01_x0041_x0042_\r\n<&>\uffff ", None],
+            "^whole$": [None, -(10**15) + 1],
+            "part": [1e-30, 0.5],
+            "truth": [True, False],
+            "day": [date(1900, 3, 1), date(2020, 2, 29)],
+            "moment": [datetime(2020, 2, 29, 23, 59, 58), None],
+        }
+    )
+    as_text = pl.DataFrame(
+        {
+            "part": [float("inf")],
+            "zoned": [datetime(2020, 1, 2, tzinfo=UTC)],
+            "early": [datetime(1900, 2, 28, 12)],
+        }
+    )
+    with (tmp_path / "t.xlsx").open("wb") as file:
+        workbook.write_workbook(file, {"a": lambda: [table[:1], table[1:]], "b": lambda: [as_text]})
+    with zipfile.ZipFile(tmp_path / "t.xlsx") as archive:
+        sheet = ElementTree.fromstring(archive.read("xl/worksheets/sheet1.xml"))
+    written = sheet.find(".//{*}c[@r='A2']//{*}t").text
+    assert re.sub("_x(....)_", lambda code: chr(int(code[1], 16)), written) == table[0, 0]
+    book = fastexcel.read_excel(tmp_path / "t.xlsx")
+    found = book.load_sheet("a").to_polars()
+    assert found.columns == table.columns
+    assert [row[1:] for row in found.rows()] == [
+        (None, 1e-30, True, datetime(1900, 3, 1), table["moment"][0]),
+        (-(10**15) + 1, 0.5, False, datetime(2020, 2, 29), None),
+    ]
+    assert book.load_sheet("b").to_polars().rows() == [
+        ("inf", "2020-01-02 00:00:00+00:00", "1900-02-28 12:00:00")
+    ]

@@ -12,7 +12,7 @@ from topoi.errors import TopoiError
 from topoi.exchange import ldavis, mallet, tables
 from topoi.exchange.formats import ENDINGS, FIGURES, TABLES
 from topoi.exchange.sharing import for_sharing
-from topoi.files import PathLike, replacing
+from topoi.files import PathLike, expanded, make_folder, replacing
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.store import write_model
@@ -31,7 +31,7 @@ def export(
         .parquet is one file with one table: by default, the documents.
     with_text: add each document's text to its row.
     """
-    to, path = str(to).lower(), Path(path).expanduser()
+    to, path = str(to).lower(), expanded(path)
     if to not in ENDINGS:
         raise TopoiError(f"Cannot export to {to!r}. The formats are {', '.join(ENDINGS)}.")
     if to in ("csv", "parquet", "xlsx"):
@@ -96,14 +96,7 @@ def _write_folder(folder: Path, writers: Writers, only: str | None = None) -> li
     # An earlier export would have left them all; a lone documents.csv may be the user's source.
     if there and not all((folder / name).exists() for name in writers):
         raise TopoiError(f"Exporting would replace {there[0]}. Name another folder with -o.")
-    if folder.is_file():
-        raise TopoiError(
-            f"This format needs a folder, but {folder} is a file. Name another with -o."
-        )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TopoiError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    make_folder(folder)
     with ExitStack() as drafts:
         for path in paths:
             writers[path.name](drafts.enter_context(replacing(path)))

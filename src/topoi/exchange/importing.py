@@ -17,7 +17,7 @@ from topoi.errors import TopoiError
 from topoi.exchange.foreign import read_topics, read_words, unpacked
 from topoi.exchange.sharing import vocabulary_only
 from topoi.exchange.state import read_state
-from topoi.files import PathLike
+from topoi.files import PathLike, expanded
 from topoi.model import Background, Record, TopicModel
 from topoi.notes import log
 from topoi.text.recipe import Recipe
@@ -41,7 +41,7 @@ def import_model(
     The other arguments are those of `from_topic_word`. A state brings its own documents as
     tokens, and its own priors; `documents` and `alpha` replace them.
     """
-    path, encoding = Path(path).expanduser(), reading_options.get("encoding")
+    path, encoding = expanded(path), reading_options.get("encoding")
     blocks = unpacked(path)
     first = next(blocks, b"")
     if first.startswith(b"#doc source"):
@@ -51,7 +51,7 @@ def import_model(
         return _finished(model, documents, keep_order, reading_options)
     found = read_topics(path, encoding)
     if isinstance(words, str | Path):
-        words = read_words(Path(words).expanduser(), encoding)
+        words = read_words(expanded(words), encoding)
     if words is not None:
         found["words"] = words
     options = {"documents": documents, "alpha": alpha, "keep_order": keep_order}

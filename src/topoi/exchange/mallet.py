@@ -1,12 +1,12 @@
 """MALLET's result files and sampling state, written."""
 
-import gzip
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
+from isal.igzip import GzipFile
 
 from topoi.analysis.generating import draw_from
 from topoi.analysis.ranking import top_words
@@ -45,7 +45,7 @@ def write_state(model: TopicModel, file: BinaryIO) -> None:
     by_word, random = model.topic_word.T.copy(), np.random.default_rng(model.record.seed)
     starts = offsets_of(corpus.lengths.astype(np.int64))
     alpha = " ".join(map(repr, model.alpha.clip(min=1e-9).tolist()))
-    with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
+    with GzipFile("", "wb", 1, file, mtime=0) as packed:
         header = f"{STATE_HEADER}\n#alpha : {alpha} \n#beta : {max(float(model.beta), 1e-9)!r}\n"
         packed.write(header.encode())
         done = 0

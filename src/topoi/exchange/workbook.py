@@ -1,130 +1,98 @@
-"""Tables as one xlsx workbook. What passes a limit of the format goes on to another sheet."""
+"""Tables as one xlsx workbook. What passes a limit of the format goes on to another sheet.
 
+XlsxWriter makes the workbook with its sheets empty. It writes a cell at a time, which is too slow
+for documents x topics, so the rows come from cells.py.
+"""
+
+import io
+import re
+import shutil
 import tempfile
+import zipfile
 from collections.abc import Callable, Mapping
-from datetime import date, datetime, time
-from math import isfinite
-from typing import Any, BinaryIO
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import IO, BinaryIO
 
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
+import polars as pl
+from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from topoi.exchange.cells import BOLD, STYLES, rows_xml
 from topoi.exchange.tables import Blocks
 from topoi.notes import log
 from topoi.spreadsheet import flattened
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
-_EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
-_FIRST_DAY = date(1900, 3, 1)  # earlier dates are impossible or off by one
-_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
+_BLOCK_CELLS = 1 << 19
+_CONTINUED = "continued"
 _WIDTHS = {"id": 20, "label": 32, "words": 100, "word": 20, "text": 100}
 
 
 def write_workbook(file: BinaryIO, tables: Mapping[str, Callable[[], Blocks]]) -> None:
-    """One sheet for each table, written a row at a time."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
-        book = _Book(xlsxwriter.Workbook(file, options))
+    """One sheet for each table, written a block at a time."""
+    with ExitStack() as scratch:
+        book = _Book(scratch)
         for name, blocks in tables.items():
-            book.add(name, blocks())
-        book.close()
-
-
-class _Book:
-    def __init__(self, workbook: Any) -> None:
-        self._workbook, self._bold = workbook, workbook.add_format({"bold": True})
-        self._formats = {
-            kind: workbook.add_format({"num_format": f}) for kind, f in _FORMATS.items()
-        }
-        self._overflow: _Table | None = None
-
-    def add(self, name: str, blocks: Blocks) -> None:
-        table = None
-        for block in map(flattened, blocks):
-            table = table or _Table(self, name, block.columns)
-            for row in block.iter_rows():
-                table.append(row)
-        if table and table.sheet_count > 1:
-            log.warning(
-                f"The table of {name} is too large for one sheet; it has {table.sheet_count}."
-            )
-
-    def close(self) -> None:
-        if self._overflow:
+            for block in blocks():
+                book.append(name, flattened(block))
+        _pack(file, [sheet for sheets in book.sheets.values() for sheet in sheets])
+    for name, sheets in book.sheets.items():
+        if name == _CONTINUED:
             log.warning(
                 f"A cell holds up to {LONGEST_CELL:,} characters. "
-                "Longer ones go on in the sheet 'continued'."
+                f"Longer ones go on in the sheet '{_CONTINUED}'."
             )
-        try:
-            self._workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from error
-
-    def sheet(self, name: str, header: list[str]) -> Any:
-        sheet = self._workbook.add_worksheet(name)
-        sheet.freeze_panes(1, 1)
-        sheet.set_row(0, None, self._bold)
-        for column, heading in enumerate(header):
-            sheet.set_column(column, column, _WIDTHS.get(heading, min(30, max(12, len(heading)))))
-            self.write(sheet, 0, column, heading)
-        return sheet
-
-    def write(self, sheet: Any, row: int, column: int, value: Any) -> None:
-        """Only numbers, truth values and dates that a spreadsheet holds exactly are not text."""
-        kind = type(value)
-        if (kind is float and isfinite(value)) or (kind is int and abs(value) < _EXACT_BELOW):
-            sheet.write_number(row, column, value)
-        elif kind is bool:
-            sheet.write_boolean(row, column, value)
-        elif kind in _FORMATS and _is_plain_date(value):
-            sheet.write_datetime(row, column, value, self._formats[kind])
-        elif value is not None:
-            self._write_text(sheet, row, column, str(value))
-
-    def _write_text(self, sheet: Any, row: int, column: int, text: str) -> None:
-        if len(text) > LONGEST_CELL // 2:
-            text, *rest = _pieces(text)
-            for part, piece in enumerate(rest, 2):
-                header = ["sheet", "cell", "part", "text"]
-                self._overflow = self._overflow or _Table(self, "continued", header)
-                self._overflow.append((sheet.name, xl_rowcol_to_cell(row, column), part, piece))
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would take it for its own markup, and write it unescaped.
-            sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
-        else:
-            sheet.write_string(row, column, text)
+        elif len(sheets) > 1:
+            log.warning(f"The table of {name} is too large for one sheet; it has {len(sheets)}.")
 
 
-class _Table:
-    """Rows for as many sheets as they need. Every sheet has the header and the first column."""
-
-    def __init__(self, book: _Book, name: str, header: list[str]) -> None:
-        self._book, self._name, self._header = book, name, header
-        firsts = range(1, max(2, len(header)), MOST_COLUMNS - 1)
-        self._bands = [slice(first, first + MOST_COLUMNS - 1) for first in firsts]
-        self._sheets: list[Any] = []
-        self._row, self.sheet_count = MOST_ROWS, 0
-
-    def append(self, values: tuple[Any, ...]) -> None:
-        if self._row == MOST_ROWS:
-            self._sheets, self._row = [self._new_sheet(band) for band in self._bands], 1
-        write, row = self._book.write, self._row
-        for sheet, band in zip(self._sheets, self._bands, strict=True):
-            for column, value in enumerate((values[0], *values[band])):
-                write(sheet, row, column, value)
-        self._row += 1
-
-    def _new_sheet(self, band: slice) -> Any:
-        self.sheet_count += 1
-        name = self._name if self.sheet_count == 1 else f"{self._name} {self.sheet_count}"
-        return self._book.sheet(name, [self._header[0], *self._header[band]])
+@dataclass
+class _Sheet:
+    name: str
+    header: list[str]
+    rows: IO[bytes]  # their XML
+    height: int = 0
 
 
-def _is_plain_date(value: Any) -> bool:
-    if getattr(value, "tzinfo", None):
-        return False
-    return isinstance(value, time) or value.toordinal() >= _FIRST_DAY.toordinal()
+@dataclass
+class _Book:
+    scratch: ExitStack
+    sheets: dict[str, list[_Sheet]] = field(default_factory=dict)  # of each table
+
+    def append(self, name: str, block: pl.DataFrame) -> None:
+        """Add rows to a table. Each of its sheets has the header and the first column."""
+        own, (key, *rest) = self.sheets.setdefault(name, []), block.columns
+        step = MOST_COLUMNS - 1
+        bands = [[key, *rest[first : first + step]] for first in range(0, len(rest) or 1, step)]
+        while block.height:
+            if not own or own[-1].height == MOST_ROWS:
+                for band in bands:
+                    rows = self.scratch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+                    own.append(_Sheet(f"{name} {len(own) + 1}" if own else name, band, rows))
+                    self._write(own[-1], pl.DataFrame([band], orient="row"), BOLD)
+            count = min(MOST_ROWS - own[-1].height, _BLOCK_CELLS // block.width + 1)
+            for sheet in own[-len(bands) :]:
+                self._write(sheet, block.head(count)[sheet.header])
+            block = block[count:]
+
+    def _write(self, sheet: _Sheet, block: pl.DataFrame, style: str = "") -> None:
+        columns, overflow = block.get_columns(), []
+        for place, column in enumerate(columns):
+            if column.dtype == pl.String:
+                long = (column.str.len_chars() > LONGEST_CELL // 2).arg_true()
+                cut = [_pieces(text) for text in column.gather(long)]
+                columns[place] = column.clone().scatter(long, [pieces[0] for pieces in cut])
+                overflow += [
+                    (sheet.name, xl_rowcol_to_cell(sheet.height + row, place), part, piece)
+                    for row, pieces in zip(long, cut, strict=True)
+                    for part, piece in enumerate(pieces[1:], 2)
+                ]
+        sheet.rows.write(rows_xml(pl.DataFrame(columns), sheet.height + 1, style))
+        sheet.height += block.height
+        if overflow:
+            header = ["sheet", "cell", "part", "text"]
+            self.append(_CONTINUED, pl.DataFrame(overflow, header, orient="row"))
 
 
 def _pieces(text: str) -> list[str]:
@@ -135,3 +103,39 @@ def _pieces(text: str) -> list[str]:
         pieces.append(units.decode("utf-16-le", "ignore"))
         start += len(pieces[-1])
     return pieces
+
+
+def _pack(file: BinaryIO, sheets: list[_Sheet]) -> None:
+    by_path = {f"xl/worksheets/sheet{number}.xml": each for number, each in enumerate(sheets, 1)}
+    with (
+        zipfile.ZipFile(_empty_workbook(sheets)) as empty,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed,
+    ):
+        for path in empty.namelist():
+            if (sheet := by_path.get(path)) is None:
+                packed.writestr(path, empty.read(path))
+                continue
+            last = xl_rowcol_to_cell(sheet.height - 1, len(sheet.header) - 1)
+            frame = re.sub(rb'(?<=<dimension ref=")[^"]*', f"A1:{last}".encode(), empty.read(path))
+            before, after = re.split(rb"(?<=<sheetData>).*(?=</sheetData>)", frame, maxsplit=1)
+            # Only where it is needed: some spreadsheets cannot read Zip64.
+            large = sheet.rows.tell() > zipfile.ZIP64_LIMIT * 0.9
+            sheet.rows.seek(0)
+            with packed.open(path, "w", force_zip64=large) as member:
+                member.write(before)
+                shutil.copyfileobj(sheet.rows, member, 1 << 20)
+                member.write(after)
+
+
+def _empty_workbook(sheets: list[_Sheet]) -> io.BytesIO:
+    empty = io.BytesIO()
+    with Workbook(empty, {"in_memory": True}) as book:
+        styles = [book.add_format(style) for style in STYLES]
+        for sheet in sheets:
+            page = book.add_worksheet(sheet.name)
+            page.freeze_panes(1, 1)
+            for place, heading in enumerate(sheet.header):
+                page.set_column(place, place, _WIDTHS.get(heading, min(30, max(12, len(heading)))))
+            for place, style in enumerate(styles):  # it numbers styles as they are first used
+                page.write_blank(0, place, None, style)
+    return empty

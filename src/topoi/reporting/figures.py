@@ -8,7 +8,7 @@ import polars as pl
 
 from topoi.analysis.topics import topics as topic_table
 from topoi.errors import TopoiError
-from topoi.files import PathLike, check_writable, replacing
+from topoi.files import PathLike, check_writable, make_folder, replacing
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.reporting import charts, rows
@@ -50,11 +50,7 @@ def check_figure_path(path: PathLike) -> str:
 
 def save_figures(model: TopicModel, folder: PathLike, file_format: str) -> list[Path]:
     """Write every figure that the model allows into `folder`, and say why any is missing."""
-    folder, written = Path(folder).expanduser(), []
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise TopoiError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    folder, written = make_folder(folder), []
     for name in FIGURES:
         path = folder / f"{name}.{file_format}"
         check_figure_path(path)

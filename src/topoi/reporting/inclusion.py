@@ -30,6 +30,7 @@ _TITLES = ("subject", "title", "headline")
 def shown_columns(corpus: Corpus, text: bool, named: Sequence[str] | None) -> list[str]:
     """The user's columns that go in. Without text, none that could quote it, unless named."""
     if named is not None:
+        named = [named] if isinstance(named, str) else named
         wanted = {corpus.date_column, *(own_column(corpus, name).name for name in named)}
         return [name for name in corpus.table.columns[1:] if name in wanted]
     return [

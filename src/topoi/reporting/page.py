@@ -1,7 +1,6 @@
 """The explorer: one HTML file that holds everything it shows."""
 
 import logging
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,8 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from topoi.analysis.labels import with_labels
 from topoi.errors import TopoiError
-from topoi.files import PathLike, check_writable, replacing
-from topoi.machine import usable_cores
+from topoi.files import PathLike, check_replaceable, expanded, replacing
+from topoi.machine import command_line, usable_cores
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.reporting.frame import GENERATOR, frame
@@ -53,7 +52,7 @@ def report(
     check_topic_count(model.topic_count)
     check_page_path(path)
     model, title = with_labels(model), title or "What is in these documents"
-    model_name = shlex.quote(Path(model_path).name) if model_path else "MODEL"
+    model_name = command_line(Path(model_path).name) if model_path else "MODEL"
     # The products here are small, and BLAS's own threads would spin on cores that ours need.
     with (
         _quietly(),
@@ -62,7 +61,7 @@ def report(
         replacing(path) as file,
     ):
         framing = pool.submit(frame, title)
-        panels = Panels(model, text, [columns] if isinstance(columns, str) else columns)
+        panels = Panels(model, text, columns)
         try:
             tasks = [pool.submit(task) for task in _tasks(panels, title, model_name)]
             before, after = framing.result()
@@ -75,7 +74,7 @@ def report(
         finally:
             pool.shutdown(cancel_futures=True)
     _announce(panels, path)
-    return Path(path).expanduser()
+    return expanded(path)
 
 
 def check_topic_count(count: int | None) -> None:
@@ -90,18 +89,6 @@ def check_topic_count(count: int | None) -> None:
 def check_page_path(path: PathLike) -> None:
     """Refuse a path that cannot be written, or that holds something other than a page of ours."""
     check_replaceable(path, GENERATOR.encode(), "page")
-
-
-def check_replaceable(path: PathLike, signature: bytes, kind: str) -> None:
-    check_writable(path)
-    target = Path(path).expanduser()
-    if target.exists() and target.stat().st_size:
-        with target.open("rb") as file:
-            if signature not in file.read(256):
-                raise TopoiError(
-                    f"{path} exists and is not a topoi {kind}, so it was left alone. "
-                    "Move it, or name another file with -o."
-                )
 
 
 def _tasks(panels: Panels, title: str, model_name: str) -> Iterator[Callable[[], dict[str, bytes]]]:
