@@ -35,6 +35,13 @@ def rewritten(path, change):
     return path
 
 
+def test_a_model_serves_without_its_documents(model, saved):
+    bare = topoi.load(saved, documents=False)
+    assert not len(bare.corpus)
+    for verb in (topoi.topics, topoi.ledger, topoi.generate, lambda m: topoi.infer(m, ["apples"])):
+        assert verb(bare).equals(verb(model))
+
+
 @pytest.mark.parametrize("mapped", [False, True])
 def test_everything_comes_back(model, saved, monkeypatch, mapped):
     if mapped:

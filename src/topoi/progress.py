@@ -1,6 +1,7 @@
 """Progress bars with time left, on stderr."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,13 +34,13 @@ def progress(task: str) -> Iterator[Report]:
 
 
 def _display(task: str) -> Iterator[Report]:
+    if not sys.stderr.isatty():
+        yield _lines(task)
+        return
     from rich import progress as bars
     from rich.console import Console
 
     console = Console(stderr=True)
-    if not console.is_terminal:
-        yield _lines(task)
-        return
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),

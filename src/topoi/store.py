@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -61,10 +61,14 @@ def corpus_members(corpus: Corpus, facts: dict[str, Any]) -> Iterator[tuple[str,
             yield from ((f"{folder}/{name}.npy", getattr(part, name)) for name in names)
 
 
-def load(path: PathLike) -> TopicModel:
-    """Open a .topoi file. Its large arrays are mapped, and read only where they are used."""
+def load(path: PathLike, *, documents: bool = True) -> TopicModel:
+    """Open a .topoi file. Its large arrays are mapped, and read only where they are used.
+
+    documents: False leaves them unread, which is enough for `topics`, `infer` and `generate`.
+    """
     with opened(path) as (archive, manifest):
-        return _model(archive, manifest)
+        # Labels that were not saved are worked out from the documents.
+        return _model(archive, manifest, documents or manifest["labels"] is None)
 
 
 @contextmanager
@@ -92,8 +96,8 @@ def opened(path: PathLike) -> Iterator[tuple[Archive, dict[str, Any]]]:
         ) from error
 
 
-def _model(archive: Archive, manifest: dict[str, Any]) -> TopicModel:
-    corpus = read_corpus(archive, manifest)
+def _model(archive: Archive, manifest: dict[str, Any], documents: bool) -> TopicModel:
+    corpus = (read_corpus if documents else _read_vocabulary)(archive, manifest)
     words = len(corpus.words)
     topic_word = archive.array("topic_word.npy", np.float64, None, words)
     topics = len(topic_word)
@@ -106,7 +110,10 @@ def _model(archive: Archive, manifest: dict[str, Any]) -> TopicModel:
     if (weight := manifest["background_weight"]) is not None:
         _require(0 <= weight < 1, "background")
         background = Background(archive.array("background.npy", np.float64, words), weight)
-    if "token_topics.npy" in archive:
+    mixtures = np.empty((0, topics), np.float32)
+    if documents:
+        mixtures = archive.array("passage_topic.npy", np.float32, len(corpus.counts), topics)
+    if documents and "token_topics.npy" in archive:
         token_topics = archive.array("token_topics.npy", np.int32, None)
     labels = manifest["labels"] and tuple(map(str, manifest["labels"]))
     names = {int(topic): str(name) for topic, name in manifest["names"].items()}
@@ -116,7 +123,7 @@ def _model(archive: Archive, manifest: dict[str, Any]) -> TopicModel:
     return TopicModel(
         corpus,
         topic_word,
-        archive.array("passage_topic.npy", np.float32, len(corpus.counts), topics),
+        mixtures,
         sizes,
         alpha,
         float(manifest["beta"]),
@@ -129,11 +136,27 @@ def _model(archive: Archive, manifest: dict[str, Any]) -> TopicModel:
     )
 
 
+def vocabulary_only(words: tuple[str, ...], terms: tuple[str, ...], recipe: Recipe) -> Corpus:
+    """A corpus with no documents."""
+    none, nowhere = np.empty(0, np.int32), np.empty(0, np.int64)
+    counts = Counts(np.zeros(1, np.int64), none, np.empty(0, np.float32), len(words))
+    table, passages = pl.DataFrame(schema={"id": pl.String}), Passages(none, nowhere, nowhere)
+    return Corpus(table, Texts.blank(0), passages, counts, words, terms, recipe, none)
+
+
+def _read_vocabulary(archive: Archive, manifest: dict[str, Any]) -> Corpus:
+    columns = archive.table("vocabulary.parquet").select("word", "term").cast(pl.String)
+    _require(not any(column.has_nulls() for column in columns), "vocabulary")
+    words, terms = (tuple(column.to_list()) for column in columns)
+    corpus = vocabulary_only(words, terms, Recipe.from_json(archive.json("recipe.json")))
+    return replace(corpus, notes=tuple(Note(**note) for note in manifest["notes"]))
+
+
 def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
     """Kernels do not check their indexes, so every index is checked here."""
-    table, vocabulary = archive.table("documents.parquet"), archive.table("vocabulary.parquet")
-    words, terms = (tuple(vocabulary[name].cast(pl.String).to_list()) for name in ("word", "term"))
-    _require(table.schema["id"] == pl.String and None not in words + terms, "tables")
+    table, bare = archive.table("documents.parquet"), _read_vocabulary(archive, manifest)
+    words = bare.words
+    _require(table.schema["id"] == pl.String, "ids")
     _require(manifest["date_column"] in (None, *table.columns), "date column")
 
     def offsets(folder: str, rows: int, entries: Array) -> Array:
@@ -156,18 +179,15 @@ def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
     if "tokens/words.npy" in archive:
         in_order = numbers("tokens/words.npy", None, len(words))
         tokens = Tokens(offsets("tokens", len(owners), in_order), in_order)
-    return Corpus(
-        table,
-        Texts(text, offsets("texts", table.height, text)),
-        Passages(owners, *edges),
-        Counts(offsets("counts", len(owners), counted), counted, values, len(words)),
-        words,
-        terms,
-        Recipe.from_json(archive.json("recipe.json")),
-        numbers("representative.npy", table.height, table.height),
-        tokens,
-        manifest["date_column"],
-        tuple(Note(**note) for note in manifest["notes"]),
+    return replace(
+        bare,
+        table=table,
+        texts=Texts(text, offsets("texts", table.height, text)),
+        passages=Passages(owners, *edges),
+        counts=Counts(offsets("counts", len(owners), counted), counted, values, len(words)),
+        representative=numbers("representative.npy", table.height, table.height),
+        tokens=tokens,
+        date_column=manifest["date_column"],
     )
 
 

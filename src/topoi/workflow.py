@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from topoi.analysis.labels import with_labels
-from topoi.corpus.preparing import prepare
 from topoi.errors import TopoiError
 from topoi.files import PathLike
 from topoi.model import TopicModel
@@ -45,14 +44,14 @@ def fit(
     keep_checkpoint: leave the folder when the fit ends.
     """
     from topoi.analysis.choosing import choose
-    from topoi.inference.catalogue import method_from
+    from topoi.corpus.preparing import prepare
     from topoi.inference.checkpoints import check_folder, clear_checkpoints
     from topoi.inference.cluster import connected, on_cluster
     from topoi.inference.fitting import fit_topics
     from topoi.inference.memory import memory_limit
     from topoi.inference.steering import SeededTopics
 
-    settings = method_from(method)
+    settings = checked_method(method, seed_words)
     if resume and checkpoint is None:
         raise TopoiError("To resume, name the folder that the fit was saving in: checkpoint=...")
     folder = None if checkpoint is None else Path(checkpoint).expanduser()
@@ -75,6 +74,16 @@ def fit(
     if folder and not keep_checkpoint:
         clear_checkpoints(folder)
     return replace(model, record=replace(model.record, plan={**model.record.plan, **choice}))
+
+
+def checked_method(method: "Method | str", seed_words: "SeedWords | None") -> "Method":
+    """The method's settings, refused before any file is read if they cannot take `seed_words`."""
+    from topoi.inference.catalogue import method_from
+
+    settings = method_from(method)
+    if seed_words and not settings.takes_start:
+        raise TopoiError(f"The {settings.name} method takes no seed words. Use --method cvb0.")
+    return settings
 
 
 def save(model: TopicModel, path: PathLike) -> None:

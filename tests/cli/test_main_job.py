@@ -108,6 +108,19 @@ def test_a_bad_output_is_found_before_anything_is_read(source):
         assert "Text column" not in result.stderr
 
 
+def test_seed_words_for_a_method_that_takes_none_are_refused_before_reading(source):
+    result = run("fit", source, "--method", "online", "--seed-words", "fruit: apple", status=1)
+    assert "takes no seed words" in result.stderr
+    assert "body" not in result.stderr
+
+
+def test_a_mistyped_column_of_the_page_is_found_before_the_fit(source, tmp_path):
+    result = run("explore", source, "-o", tmp_path / "r.html", "--column", "topik", status=1)
+    assert "no column 'topik'" in result.stderr
+    assert "Fitted" not in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_long_preparation_is_reused_until_the_files_or_options_change(
     tmp_path, monkeypatch, caplog
 ):
@@ -135,5 +148,5 @@ def imports_of(*arguments):
 
 def test_help_and_reading_a_model_import_nothing_that_they_do_not_need(model):
     assert not imports_of("--help") & {"numpy", "polars", "numba", "rich"}
-    for verb in (["topics"], ["documents"], ["search", "apple"]):
-        assert "numba" not in imports_of(verb[0], model, *verb[1:])
+    for verb in (["topics"], ["documents"], ["search", "apple"], ["similar", "001"]):
+        assert not imports_of(verb[0], model, *verb[1:]) & {"numba", "scipy", "rich.console"}

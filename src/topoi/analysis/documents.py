@@ -19,7 +19,6 @@ from topoi.analysis.rows import (
 from topoi.analysis.vectors import telling_words
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, row_blocks
-from topoi.corpus.applying import prepare_like
 from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
 
@@ -88,6 +87,7 @@ def apply(
     model: TopicModel, source: Any, *, threads: int | None = None, **reading_options: Any
 ) -> tuple[TopicModel, Array]:
     """The same topics over new documents, and the share of each one's words that is unknown."""
+    from topoi.corpus.applying import prepare_like
     from topoi.inference.folding import fold_in
 
     corpus, unknown = prepare_like(model.corpus, source, **reading_options)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.cuts import Cut, Thresholds, cut
+from topoi.analysis.cuts import Cut, cut
 from topoi.analysis.documents import reading_order
 from topoi.analysis.estimating import Side, estimates
 from topoi.analysis.excerpts import Page
-from topoi.analysis.filters import Day, Where, stand_ins
+from topoi.analysis.filters import stand_ins
 from topoi.analysis.marks import MARK, TICKET, read_marks, tickets
 from topoi.analysis.repeats import listing
 from topoi.analysis.rows import excerpt_column, originals, quoted_rows, with_own_columns
@@ -29,19 +29,10 @@ _LONGEST_CELL = 16_000  # characters; a spreadsheet's cell holds 32,767 UTF-16 u
 def select(
     model: TopicModel,
     *,
-    keep: Thresholds = None,
-    discard: Thresholds = None,
-    threshold: float | None = None,
-    query: str | None = None,
-    both: bool = False,
-    any_passage: bool = False,
-    keep_empty: bool = False,
-    where: Where = None,
-    after: Day = None,
-    before: Day = None,
     top: int | None = None,
     distinct: bool = False,
     everything: bool = False,
+    **rule: Any,
 ) -> pl.DataFrame:
     """The documents that a cut keeps, best first: id, score, reason, duplicate_of, excerpt, own
     columns. The `top` ones, or else the first 200, have an excerpt.
@@ -49,6 +40,7 @@ def select(
     A document is kept if it reaches a topic to keep or matches the query, unless it reaches a
     topic to discard or fails a filter. Its duplicates are kept with it, and follow it.
 
+    The `rule` is made of:
     keep, discard: topics, whose shares are added up; or a mapping from topics to thresholds.
     threshold: the share to reach; by default 0.2 to keep and 0.5 to discard.
     query: as for `search`, but matched in all the text, headers and boilerplate included.
@@ -56,24 +48,13 @@ def select(
     any_passage: keep a long document if one of its passages reaches the threshold.
     keep_empty: keep documents with no modelled word. They stay anyway if the cut only discards.
     where, after, before: filters, as for `search`.
+
+    The list is shaped by:
     distinct: one row for each family of duplicates, with the others' ids in `copies`. Those
         that only repeat an earlier one's passage are put further down.
     everything: list the other side too, after those kept, and add the column `kept`.
     """
-    made = cut(
-        model,
-        keep=keep,
-        discard=discard,
-        threshold=threshold,
-        query=query,
-        both=both,
-        any_passage=any_passage,
-        keep_empty=keep_empty,
-        where=where,
-        after=after,
-        before=before,
-    )
-    corpus = model.corpus
+    corpus, made = model.corpus, cut(model, **rule)
     sides = [made.kept, ~made.kept] if everything else [made.kept]
     listed = [stand_ins(corpus, side) for side in sides] if distinct else sides
     rows = np.concatenate([_in_order(model, made, np.flatnonzero(side)) for side in listed])

@@ -3,6 +3,8 @@
 Modules here import nothing heavy at the top, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import importlib
 import logging
 import pkgutil
@@ -24,6 +26,13 @@ class _Stderr(logging.Handler):
 
 
 class _Topoi(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Imports make many objects and no garbage. Searching them for cycles, as they are made
+        # and again at exit, would take a fifth of a short command's time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         handler, level = _Stderr(), log.level
         log.addHandler(handler)

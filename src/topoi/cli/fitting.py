@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -32,20 +32,26 @@ def fitting_options(command: Command) -> Command:
 
 
 def fit_from_options(
-    source: Any, output: str | Path | None = None, **options: Options
+    source: Any,
+    output: str | Path | None = None,
+    needed_columns: Iterable[str] = (),
+    **options: Options,
 ) -> "TopicModel":
     """Read, prepare, fit and label. With `output`, also keep checkpoints and save the model."""
     import topoi
+    from topoi.analysis.filters import own_column
     from topoi.analysis.labels import with_labels
     from topoi.corpus.blocks import on_threads
     from topoi.inference.catalogue import method_from
     from topoi.inference.cluster import connected, on_cluster
     from topoi.inference.memory import memory_limit
     from topoi.resuming import prepare_or_resume
+    from topoi.workflow import checked_method
 
     plan, running = options["plan"], options["running"]
     preparing = options["reading"] | options["preparing"]
     method = method_from(**{"method": "cvb0"} | options["method"])
+    checked_method(method, plan.get("seed_words"))
     memory_limit(running.get("memory"))  # a slip is reported before the files are read
     folder = _checkpoint_folder(plan, output)
     with ExitStack() as stack:
@@ -57,6 +63,8 @@ def fit_from_options(
             corpus = prepare_or_resume(source, preparing, mapper, folder)
         else:
             corpus = topoi.prepare(source, mapper=mapper, **preparing)
+        for name in needed_columns:
+            own_column(corpus, name)
         settings: Options = plan | running | {"cluster": client, "checkpoint": folder}
         model = topoi.fit(corpus, method=method, keep_checkpoint=True, **settings)
         record = replace(model.record, command=shlex.join(["topoi", *sys.argv[1:]]))

@@ -2,11 +2,14 @@
 
 import io
 import re
+import shutil
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from topoi.notes import log
 
 if TYPE_CHECKING:
     import polars as pl
@@ -66,29 +69,54 @@ def _show_json(blocks: "Iterable[pl.DataFrame]") -> None:
 
 
 def _show_table(blocks: "Iterable[pl.DataFrame]") -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    from topoi.notes import log
-
-    table, total = Table(box=None, pad_edge=False, header_style="bold"), 0
+    rows: list[list[str]] = []
+    total = 0
     for block in blocks:
-        if not table.columns:
-            for name, dtype in block.schema.items():
-                justify: Any = "right" if dtype.is_numeric() else "left"
-                table.add_column(Text(cell_text(name)), justify=justify, overflow="fold")
-        for row in block.head(max(0, MOST_TABLE_ROWS - total)).iter_rows():
-            table.add_row(*(Text(cell_text(value)) for value in row))
+        heading = [cell_text(name) for name in block.columns]
+        numeric = [dtype.is_numeric() for dtype in block.dtypes]
+        shown = block.head(MOST_TABLE_ROWS - len(rows))
+        rows += ([cell_text(value) for value in row] for row in shown.iter_rows())
         total += block.height
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    with console.capture() as captured:
-        console.print(table)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    lines, terminal = _aligned([heading, *rows], numeric), sys.stdout.isatty()
+    if terminal and max(map(_width, lines)) > shutil.get_terminal_size().columns:
+        _show_wrapped(heading, rows, numeric)
+    else:
+        lines[0] = click.style(lines[0], bold=True) if terminal else lines[0]
+        click.echo("\n".join(lines))
     if total > MOST_TABLE_ROWS:
         log.warning(
             f"Showing {MOST_TABLE_ROWS} of {total:,} rows; --format csv or json gives them all."
         )
+
+
+def _aligned(rows: list[list[str]], numeric: list[bool]) -> list[str]:
+    """A line for each row. Rich takes longer over this than most verbs take over their work."""
+    columns = []
+    for cells, right in zip(zip(*rows, strict=True), numeric, strict=True):
+        widest, pad = max(map(_width, cells)), str.rjust if right else str.ljust
+        columns.append([pad(cell, widest - _width(cell) + len(cell)) for cell in cells])
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _show_wrapped(heading: list[str], rows: list[list[str]], numeric: list[bool]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for name, right in zip(heading, numeric, strict=True):
+        table.add_column(Text(name), justify="right" if right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    Console().print(table)
 
 
 def cell_text(value: Any) -> str:

@@ -52,7 +52,8 @@ def infer(
     from topoi.analysis.documents import inferred_blocks
     from topoi.store import load
 
-    show(inferred_blocks(load(model_path), source, threads=threads, **reading), output_format)
+    model = load(model_path, documents=False)
+    show(inferred_blocks(model, source, threads=threads, **reading), output_format)
 
 
 @click.command()
@@ -64,4 +65,4 @@ def notes(model_path: str, kind: str | None, output_format: str) -> None:
     from topoi.analysis.ledger import ledger
     from topoi.store import load
 
-    show(ledger(load(model_path), kind), output_format)
+    show(ledger(load(model_path, documents=False), kind), output_format)

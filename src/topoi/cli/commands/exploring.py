@@ -69,7 +69,7 @@ def _explore(source: Any, name: str | None, output: str, no_open: bool, **option
     model_path = check_paths(output)
     for path in (output, model_path):
         check_output(path, source if isinstance(source, list) else [])
-    model = fit_from_options(source, model_path, **options)
+    model = fit_from_options(source, model_path, page["columns"], **options)
     written = _write_page(model, model_path, output, name, **page)
     if not no_open:
         show_page(written)

@@ -35,7 +35,7 @@ def generate(model_path: str, output_format: str, **options: Any) -> None:
     from topoi.analysis.generating import generated_blocks
 
     written = Path(model_path).suffix.lower() == ".json"
-    model = topoi.import_model(model_path) if written else topoi.load(model_path)
+    model = topoi.import_model(model_path) if written else topoi.load(model_path, documents=False)
     blocks = generated_blocks(model, **options)
     tagged = output_format == "table" and not options["text_only"]
     show(map(_tagged, blocks) if tagged else blocks, output_format)

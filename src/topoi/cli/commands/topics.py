@@ -38,7 +38,8 @@ def topics(
     """List a model's topics."""
     import topoi
 
-    show(topoi.topics(topoi.load(model_path), words, rank, weight)[:top], output_format)
+    model = topoi.load(model_path, documents=False)
+    show(topoi.topics(model, words, rank, weight)[:top], output_format)
 
 
 @click.command()
