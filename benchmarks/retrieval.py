@@ -19,7 +19,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 import topoi
-from topoi.analysis.similarity import neighbours
+from topoi.analysis.neighbourhoods import neighbours
 from topoi.analysis.vectors import document_counts, word_vectors
 from topoi.arrays import Array
 from topoi.corpus.applying import lookup
@@ -56,7 +56,7 @@ class Trial:
         self.ids = corpus.table["id"].gather(self.rows).to_list()
         self.places = {id: place for place, id in enumerate(self.ids)}
         self.labels = corpus.table["label"].cast(str).fill_null("").to_numpy()[self.rows]
-        self.stems = document_counts(corpus, self.rows)
+        self.stems = document_counts(corpus, self.rows).matrix()
         self.plain = CountVectorizer(stop_words="english")
         self.counts = csr_array(self.plain.fit_transform(corpus.texts.take(self.rows)))
 
@@ -70,7 +70,7 @@ class Trial:
     def drawn_queries(self, places: Array) -> list[tuple[str, str]]:
         corpus, generator, queries = self.model.corpus, np.random.default_rng(0), []
         for place in places:
-            vector = word_vectors(corpus, self.stems[[place]])
+            vector = word_vectors(corpus, document_counts(corpus, self.rows[[place]])).matrix()
             chances = vector.data / vector.data.sum(dtype=float)
             words = generator.choice(vector.indices, min(3, vector.nnz), False, chances)
             queries.append((" ".join(corpus.words[word] for word in words), self.labels[place]))

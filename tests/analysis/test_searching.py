@@ -86,33 +86,35 @@ def test_restrictions():
     assert ids("mango", where="sender=dogs") == []
 
 
-def test_scanning_agrees_with_a_plain_search(monkeypatch):
-    monkeypatch.setattr(scanning, "_CACHED_BYTES", 16)
-    monkeypatch.setattr(scanning, "_TASK_BYTES", 64)
-    random, letters = np.random.default_rng(0), list("aAbЯяРрéÉ語ß ")
-    strings = ["".join(random.choice(letters, random.integers(30))) for _ in range(60)]
-    texts = Texts.from_batches([pl.Series(strings)])
-    for size in [1, 2, 3, 4] * 25:
-        needle = "".join(random.choice(letters, size)).lower()
-        found = {row for rows, _ in scanning.texts_with(texts, [needle]) for row in rows}
-        assert found >= {row for row, text in enumerate(strings) if needle in text.lower()}
-
-
-def test_scanning_misses_no_phrase(monkeypatch):
-    monkeypatch.setattr(scanning, "_CACHED_BYTES", 16)
-    monkeypatch.setattr(scanning, "_TASK_BYTES", 64)
-    random, words = np.random.default_rng(0), ["a", "Ab", "ABC", "abab", "aaaa", "9", "é"]
-    gaps = [" ", " ", ", ", " -- ", "—", "\n", ""]
+@pytest.mark.parametrize(
+    ("words", "gaps"),
+    [
+        (["a", "Ab", "ABC", "abab", "aaaa", "9", "abababababab"], [" ", ", ", "\n", " " * 9, ""]),
+        (["a", "Ab", "ABC", "9", "é", "Éa", "Яр", "яР", "語"], [" ", " ", " -- ", "—", "_", ""]),
+    ],
+)
+def test_scanning_agrees_with_a_regular_expression(monkeypatch, words, gaps):
+    monkeypatch.setattr(scanning, "_CACHED_BYTES", 256)
+    monkeypatch.setattr(scanning, "_TASK_BYTES", 1024)
+    random, settled = np.random.default_rng(0), 0
     strings = [
         "".join(random.choice(gaps) + random.choice(words) for _ in range(random.integers(8)))
         for _ in range(300)
     ]
     texts = Texts.from_batches([pl.Series(strings)])
-    for size in [1, 2, 3] * 30:
+
+    def odd(spellings):
+        return np.array([len(spelling) % 2 for spelling in spellings], bool)
+
+    for size, accepts in [(1, None), (1, odd), (2, None), (3, None)] * 20:
         parts = [word.lower() for word in random.choice(words, size)]
-        pattern = re.compile(r"(?i)\b" + r"\W+".join(parts))
-        found = {row for rows, _ in scanning.texts_with(texts, parts) for row in rows}
-        assert found >= {row for row, text in enumerate(strings) if pattern.search(text)}
+        pattern = re.compile(r"(?i)\b" + r"[\W_]+".join(parts) + (r"\w*" if accepts else r"\b"))
+        matches = map(pattern.findall, strings)
+        expected = np.array([odd(each).sum() if accepts else len(each) for each in matches])
+        counts, unsettled = scanning.count_written(texts, parts, accepts)
+        assert np.array_equal(np.delete(counts, unsettled), np.delete(expected, unsettled))
+        settled += np.delete(counts, unsettled).sum()
+    assert settled > 200
 
 
 @pytest.fixture(scope="module")
@@ -178,21 +180,21 @@ def counted():
 
 def test_neighbours_agree_with_similar(counted, monkeypatch):
     rows = np.arange(1300)[::-1]
-    exact = similarity.neighbours(counted, rows, 5)
+    exact = neighbourhoods.neighbours(counted, rows, 5)
     monkeypatch.setattr(similarity, "SHORTLIST", 100)
     for place in (0, 700):
         listed = topoi.similar(counted, rows[place], top=5)["id"]
         assert listed.cast(int).to_list() == exact[place].tolist()
     monkeypatch.setattr(neighbourhoods, "EXACT_WORK", 0)
-    rough = similarity.neighbours(counted, rows, 5)
+    rough = neighbourhoods.neighbours(counted, rows, 5)
     assert (rough != rows[:, None]).all()
     assert (np.diff(np.sort(rough)) > 0).all()
     assert (rough[:, :, None] == exact[:, None]).any(axis=2).mean() > 0.9
 
 
 def test_neighbours_among_few(counted):
-    assert similarity.neighbours(counted, [7, 3], 5).tolist() == [[3], [7]]
-    assert similarity.neighbours(counted, [7], 5).shape == (1, 0)
+    assert neighbourhoods.neighbours(counted, [7, 3], 5).tolist() == [[3], [7]]
+    assert neighbourhoods.neighbours(counted, [7], 5).shape == (1, 0)
 
 
 def test_counts_without_text_are_searched(counted):

@@ -30,7 +30,7 @@ def neighbours(model: TopicModel, rows: Array, count: int) -> Array:
     # By main topic, then by second, so that like documents lie side by side.
     order = np.lexsort(np.argsort(roots, axis=1)[:, -2:].T)
     rows, roots = rows[order], roots[order]
-    words = word_vectors(model.corpus, document_counts(model.corpus, rows))
+    words = word_vectors(model.corpus, document_counts(model.corpus, rows)).matrix()
     work = len(rows) ** 2 + (np.bincount(words.indices) ** 2).sum()
     exact = work <= EXACT_WORK or len(rows) <= 4 * (_NEARBY + count)
     found = np.empty((len(rows), count), np.int64)

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
-from topoi.analysis.neighbourhoods import neighbours
 from topoi.analysis.repeats import listing
 from topoi.analysis.rows import Topics, best_first, require_documents, row_of, with_own_columns
 from topoi.analysis.vectors import (
@@ -14,21 +13,23 @@ from topoi.analysis.vectors import (
     document_counts,
     mixtures_of,
     overlaps,
+    products,
     rarity,
     word_vectors,
 )
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, row_blocks, spans
 from topoi.corpus.applying import prepare_like
+from topoi.corpus.blocks import on_threads
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
 
-__all__ = ["neighbours", "similar"]
-
 SHORTLIST = 1000
 _STEPS = 30
+_CACHED_PAIRS = 1 << 17
+_TASK_PAIRS = 1 << 22
 
 
 @needs_model
@@ -67,12 +68,12 @@ def similar(
         allowed &= ~family
     else:
         counts = document_counts(prepare_like(corpus, [text])[0], np.array([0]))
-        if not counts.nnz:
+        if not len(counts.words):
             raise TopoiError(
                 "The model knows no word of this text. For a rare word or a name, use search."
             )
-        mixture = _mixture(model, counts.indices, counts.data)
-    vector = word_vectors(corpus, counts).toarray()[0]
+        mixture = _mixture(model, counts.words, counts.values)
+    vector = word_vectors(corpus, counts).word_totals().astype(np.float32)
     rows = np.flatnonzero(stand_ins(corpus, allowed))
     if not len(rows):
         log.warning("No other document passes the filters.")
@@ -81,7 +82,7 @@ def similar(
         rows = np.sort(rows[best_first(rough, SHORTLIST + 2 * max(top, 0))])
     scores = np.zeros(len(rows))
     for block in row_blocks(rows, 4096):
-        cosines = word_vectors(corpus, document_counts(corpus, rows[block])) @ vector
+        cosines = products(word_vectors(corpus, document_counts(corpus, rows[block])), vector)
         scores[block] = alike(cosines, np.sqrt(mixtures_of(model, rows[block])) @ np.sqrt(mixture))
     best = best_first(scores, top)
     shared = vector * rarity(corpus)
@@ -94,10 +95,15 @@ def similar(
 def _rough_cosines(corpus: Corpus, vector: Array) -> Array:
     """As if each document's words were all different and of average rarity."""
     counts, weights = corpus.counts, vector * rarity(corpus)
-    sums = np.zeros(len(counts))
-    for block in spans(counts.offsets, 1 << 24):
-        sums[block] = counts.take(block).matrix() @ weights
+
+    def summed(block: slice) -> Array:
+        part = counts.take(block)
+        cached = spans(part.offsets, _CACHED_PAIRS)
+        sums = np.concatenate([products(part.take(rows), weights) for rows in cached])
         release(counts.words, counts.values)
+        return sums
+
+    sums = np.concatenate(list(on_threads()(summed, spans(counts.offsets, _TASK_PAIRS))))
     usual = np.sqrt(np.mean(rarity(corpus)[counts.words[:: len(counts.words) // 9973 + 1]] ** 2))
     lengths = usual * np.sqrt(np.maximum(corpus.lengths, 1e-30))
     return np.bincount(corpus.passages.document, sums, len(corpus)) / lengths

@@ -1,7 +1,7 @@
 """Documents as vectors of words and of topics, and how alike two of them are."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,9 +10,6 @@ from topoi.arrays import Array, offsets_of, positions_in, release, row_blocks
 from topoi.corpus.corpus import Corpus
 from topoi.counts import Counts
 from topoi.model import TopicModel
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _FLOOR = 0.05  # so that topics still rank the documents that share no word
 _DAMPED_COUNT = 4  # up to about here, each use of a word counts in full
@@ -64,24 +61,31 @@ def telling_words(model: TopicModel, topics: Array | list[int]) -> Array:
     return own / np.maximum(every, 1e-300)
 
 
-def document_counts(corpus: Corpus, rows: Array) -> "csr_array":
+def document_counts(corpus: Corpus, rows: Array) -> Counts:
     """Documents x words, with each document's passages added up."""
     passages, edges = _passages(corpus, rows)
     parts = corpus.counts.take(passages)
-    matrix = Counts(parts.offsets[edges], parts.words, parts.values, parts.width).matrix()
+    offsets = parts.offsets[edges]
     if len(passages) == len(rows):
-        return matrix
-    by_word = matrix.tocsc()  # which sorts in linear time
-    by_word.sum_duplicates()
-    return by_word.tocsr()
+        return parts
+    keys = np.repeat(np.arange(len(rows)) << 32, np.diff(offsets)) | parts.words
+    order = np.argsort(keys, kind="stable")  # which merges the sorted runs
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    values = np.add.reduceat(parts.values[order], firsts)
+    return Counts(np.searchsorted(firsts, offsets), parts.words[order[firsts]], values, parts.width)
 
 
-def word_vectors(corpus: Corpus, counts: "csr_array") -> "csr_array":
+def word_vectors(corpus: Corpus, counts: Counts) -> Counts:
     """Rows of counts as TF-IDF vectors of length 1, or 0 if they have no word."""
-    values = np.log1p(counts.data / _DAMPED_COUNT) * rarity(corpus).take(counts.indices)
-    lengths = np.sqrt(Counts(counts.indptr, counts.indices, values**2, 0).row_totals())
-    values /= np.repeat(np.maximum(lengths, 1e-30).astype(np.float32), np.diff(counts.indptr))
-    return type(counts)((values, counts.indices, counts.indptr), counts.shape)
+    values = np.log1p(counts.values / _DAMPED_COUNT) * rarity(corpus).take(counts.words)
+    lengths = np.sqrt(replace(counts, values=values**2).row_totals())
+    values /= np.repeat(np.maximum(lengths, 1e-30).astype(np.float32), np.diff(counts.offsets))
+    return replace(counts, values=values)
+
+
+def products(counts: Counts, vector: Array) -> Array:
+    """`counts.matrix() @ vector`, which is done long before SciPy would be imported."""
+    return replace(counts, values=counts.values * vector.take(counts.words)).row_totals()
 
 
 def rarity(corpus: Corpus) -> Array:

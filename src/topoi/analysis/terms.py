@@ -1,0 +1,138 @@
+"""What the words of a query stand for: words of the vocabulary, and text to look for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from topoi.analysis.clauses import QUOTED
+from topoi.arrays import Array
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.matching import matcher_of
+from topoi.corpus.terms import IGNORED
+from topoi.errors import TopoiError
+from topoi.text.recipe import Recipe
+from topoi.text.sifting import terms_of
+from topoi.text.tokens import scan
+
+MOST_TERMS = 300
+_PART = re.compile(r"[^\W_]+[+#]*")
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
+_WILDCARD = re.compile(r"([^\W_]+)\*+(?!\w)")
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A word, a number or a phrase to look for."""
+
+    shown: str
+    words: tuple[int, ...] = ()  # in the vocabulary: the word, and the phrases that hold it
+    parts: tuple[str, ...] = ()  # as written, with only spaces and punctuation between them
+    stem: str | None = None  # if set, a match runs on to the end of a word with this stem, or any
+    counted: bool = False  # whether `words` covers every use in the modelled text
+    required: bool = False
+    _verdicts: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression, for Python and Polars alike."""
+        ends = self.parts[0][0], self.parts[-1][-1]
+        first, last = (bool(c.isalnum() and not _UNSPACED.match(c)) for c in ends)
+        tail = r"\w*" if self.stem is not None else r"\b" * last
+        return "(?i)" + r"\b" * first + r"[\W_]+".join(map(_literal, self.parts)) + tail
+
+    def accepts(self, recipe: Recipe, spellings: list[str]) -> Array:
+        """Whether each match of the pattern has the term's stem."""
+        if not self.stem:
+            return np.ones(len(spellings), bool)
+        if new := list(set(spellings).difference(self._verdicts)):
+            stems = terms_of([spelling.lower() for spelling in new], recipe)
+            self._verdicts.update(zip(new, (stem == self.stem for stem in stems), strict=True))
+        return np.array([self._verdicts[spelling] for spelling in spellings], bool)
+
+
+def terms_in(corpus: Corpus, query: str, needed: bool) -> list[Term]:
+    """The terms of one clause. If it is `needed`, so are its quoted phrases."""
+    loose = QUOTED.sub(" ", query)
+    if re.search(r"\*\w", loose) or any("*" in phrase for phrase in QUOTED.findall(query)):
+        raise TopoiError("A * can only stand for the end of a word outside quotes, as in liby*.")
+    loose, alternatives = re.subn(r"\bOR\b", " ", loose)
+    written = [Term(f"{start}*", (), (start,), "") for start in _WILDCARD.findall(loose)]
+    for phrase in QUOTED.findall(query):
+        if parts := tuple(_PART.findall(phrase)):
+            written.append(Term(" ".join(parts), (), parts, required=needed and not alternatives))
+    if written and not len(corpus.texts.data):
+        raise TopoiError("This model has counts but no text, so leave out the quotes and any *.")
+    loose = _WILDCARD.sub(" ", loose)
+    terms = [*(_given_terms if corpus.recipe.given else _loose_terms)(corpus, loose), *written]
+    if not terms:
+        raise TopoiError(
+            f"The query {query!r} has only stop words. Add a rarer word, or put it in "
+            '"double quotes" to find it as written.'
+        )
+    if len(terms) > MOST_TERMS:
+        raise TopoiError(
+            f"A query may have {MOST_TERMS} different words, not {len(terms):,}. "
+            "For a whole text, use: topoi similar MODEL --text TEXT"
+        )
+    return terms
+
+
+def _loose_terms(corpus: Corpus, text: str) -> Iterator[Term]:
+    """Words, and as wholes such things as 9/11, case numbers and mail addresses."""
+    words = []
+    for piece in text.split():
+        parts = _PART.findall(piece)
+        if len(parts) > 1 and piece.isascii() and re.search(r"[0-9@]", piece):
+            yield Term(piece, (), tuple(parts))
+            words += [
+                part for part in parts if part.isalpha() and len(part) > 2 and "@" not in piece
+            ]
+        else:
+            words.append(piece)
+    if words:
+        yield from _word_terms(corpus, " ".join(words))
+
+
+def _word_terms(corpus: Corpus, text: str) -> Iterator[Term]:
+    recipe, matcher = corpus.recipe, matcher_of(corpus)
+    forms = text.lower().split()
+    if not (text.isascii() and all(map(str.isalpha, forms))):  # a scan takes milliseconds
+        scanned = scan(pl.Series([text]), recipe.segment)
+        forms = scanned.forms.gather(scanned.form).to_list()
+    stems = terms_of(forms, recipe).to_list()
+    stopped = {word for words in recipe.stop_words for word in words}
+    weak: dict[str, Term] = {}
+    terms: dict[str, Term] = {}
+    for form, stem, number in zip(forms, stems, matcher.of_words(forms)[1].tolist(), strict=True):
+        # In a corpus of several languages, one's stop word may be another's noun.
+        if form in stopped and (number < 0 or len(recipe.languages) < 2):
+            continue
+        words = (*[number] * (number >= 0), *matcher.phrases_with.get(stem, ()))
+        start = next(stem[:n] for n in range(len(stem), -1, -1) if form.startswith(stem[:n]))
+        inflects = recipe.stem and len(start) > 2 and form.isalpha() and not _UNSPACED.match(form)
+        term = Term(
+            form, words, (start if inflects else form,), stem if inflects else None, number >= 0
+        )
+        common = number < 0 and form.isalpha() and (number == IGNORED or len(form.encode()) == 1)
+        (weak if common else terms)[stem] = term
+    for first, second in pairwise(stems):
+        for number in matcher.phrases_with.get(first, ()):
+            if corpus.terms[number] == f"{first} {second}":
+                terms[corpus.terms[number]] = Term(corpus.words[number], (number,), counted=True)
+    # Words pruned for being everywhere count only if the query has no others.
+    yield from (terms or weak).values()
+
+
+def _given_terms(corpus: Corpus, text: str) -> Iterator[Term]:
+    matcher = matcher_of(corpus)
+    words = list(dict.fromkeys(word for word, *_ in matcher.given_tokens(text)))
+    for word, number in zip(words, matcher.of_words(words)[1].tolist(), strict=True):
+        yield Term(word, (number,) * (number >= 0), (word,), counted=number >= 0)
+
+
+def _literal(word: str) -> str:
+    return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", word).replace("'", "['’]")
