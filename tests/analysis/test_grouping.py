@@ -6,9 +6,12 @@ import polars as pl
 import pytest
 from analysis.planted import counted_model, sparse_topics, subject_model
 from click.testing import CliRunner
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist, squareform
 
 import topoi
 from topoi.analysis.narrowing import narrowed
+from topoi.analysis.ward import clusters_of, ward_merges
 from topoi.cli import main
 
 
@@ -100,3 +103,11 @@ def test_one_odd_topic_does_not_leave_the_rest_in_one_group():
     rows[:5, 0] = 20
     tree = topoi.hierarchy(topoi.from_topic_word(rows, list("abcdefghi")))
     assert sorted(tree["topics"].to_list()[6:]) == [[0, 1, 2], [3, 4]]
+
+
+def test_ward_agrees_with_scipy():
+    points = np.random.default_rng(0).normal(size=(60, 4))
+    merges, tree = ward_merges(squareform(pdist(points)) ** 2), linkage(points, "ward")
+    for count in (2, 3, 9, 30, 59):
+        ours, theirs = clusters_of(merges, count), fcluster(tree, count, "maxclust")
+        assert np.array_equal(ours[:, None] == ours, theirs[:, None] == theirs)

@@ -10,6 +10,7 @@ from topoi.analysis.naming import JOINER, unseen
 from topoi.analysis.ranking import top_words
 from topoi.analysis.samples import pooled_mixtures
 from topoi.analysis.verbs import needs_model
+from topoi.analysis.ward import clusters_of, ward_merges
 from topoi.arrays import Array
 from topoi.model import TopicModel
 
@@ -68,20 +69,17 @@ def _levels(model: TopicModel) -> list[Array]:
     count = model.topic_count
     if count < 4:
         return []
-    from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.spatial.distance import squareform
-
     apart = 1 - cosines(np.sqrt(model.topic_word))
     if len(model.corpus) > 1 and not model.one_topic_each:
         apart += 1 - cosines(np.sqrt(pooled_mixtures(model)[1], dtype=np.float64))
-    tree = linkage(np.sqrt(squareform(apart, checks=False).clip(0)), "ward")
+    tree = ward_merges(apart.clip(0))
     levels: list[Array] = []
     while count > MOST_AT_TOP or not levels:
         count = max(round(count / BRANCHING), 2)
-        levels.append(fcluster(tree, count, "maxclust"))
+        levels.append(clusters_of(tree, count))
     # A cut in two may only set one odd topic against all the rest.
     if count == 2 and np.bincount(levels[-1]).max() > 0.75 * model.topic_count:
-        levels[-1] = fcluster(tree, 3, "maxclust")
+        levels[-1] = clusters_of(tree, 3)
     return levels
 
 
