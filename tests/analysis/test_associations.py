@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import topoi
-from topoi.analysis import pairs
+from topoi.analysis import information, pairs
 from topoi.analysis.associations import partners, segments
 from topoi.analysis.boundaries import segment_starts
 from topoi.cli import main
@@ -148,3 +148,21 @@ def test_several_words_may_come_as_a_list():
     texts = ["Dogs chase cats.", "Dogs chase balls.", "Apples fall.", "Dogs sleep."]
     listed = topoi.associations(texts, word=["dogs", "chase"])
     assert listed.equals(topoi.associations(texts, word="dogs chase"))
+
+
+@pytest.mark.parametrize("tokens", [False, True])
+def test_a_pair_reads_as_the_text_does(tokens):
+    texts = ["new york"] * 9 + ["new shoes", "new hats", "tea", "york", "cake"] + ["rain"] * 20
+    source = [text.split() for text in texts] if tokens else texts
+    table = topoi.associations(source, keep_duplicates=True, keep_common=True, stem=False)
+    rows = table.select("word_a", "word_b", "count_a", "count_b").rows()
+    assert {("new", "york", 11, 10), ("new", "shoes", 11, 1), ("york", "rain", 10, 20)} <= {*rows}
+
+
+def test_no_pair_that_is_ruled_out_for_avoiding_too_little_could_rank():
+    count_a, count_b, together = np.indices((61, 61, 61)).reshape(3, -1)
+    avoiding = information.strength("pmi", together, count_a, count_b, 60) < 0
+    avoiding &= (count_a + count_b - 60 <= together) & (together <= np.minimum(count_a, count_b))
+    count_a, count_b, together = (each[avoiding] for each in (count_a, count_b, together))
+    mi = information.strength("mi", together, count_a, count_b, 60)
+    assert (count_b >= information.least_avoided(count_a, 60, 0.999 * mi)).all()

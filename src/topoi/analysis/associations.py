@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from topoi.analysis.information import MEASURES, joint_entropy, strength, word_entropy
-from topoi.analysis.pairs import PairCounter
+from topoi.analysis.pairs import PairCounter, reads_backward
 from topoi.analysis.rows import best_first
 from topoi.analysis.segments import Segments, segments
 from topoi.arrays import Array
@@ -38,6 +38,7 @@ def associations(
     """The most strongly tied pairs of words, or the words most tied to `word`, highest first.
 
     The columns are word_a, word_b, mi, direction, together, count_a, count_b, pmi and npmi.
+    A pair is in the order in which its words more often stand side by side, or else rarer first.
 
     source: anything that `prepare` takes, a model, or the result of `segments`, which lets several
         calls share one reading of the text.
@@ -161,10 +162,14 @@ class _Ranking:
         # MI is at most either word's entropy, and for words that attract at most the entropy of
         # their meeting. So the weakest pair held so far rules out rare words and rare meetings.
         ceilings = word_entropy(np.arange(min(total // 2, spread.max()) + 1), total)
-        enough = 1
+        weakest = 0.0
+
+        def enough() -> int:
+            return max(1, int(np.searchsorted(ceilings, weakest)))
 
         def search(block: slice) -> Array:
-            pairs = self._pairs(counter, words[block, None].tolist(), enough, rank, block.start)
+            queries = words[block, None].tolist()
+            pairs = self._pairs(counter, queries, enough(), weakest, rank, block.start)
             pairs[0] = words[block][pairs[0]]
             if self.top is not None and pairs.shape[1] > self.top:
                 scores = self._scores(counter, pairs)
@@ -182,11 +187,13 @@ class _Ranking:
                 if self.top is not None and held >= self.top:
                     best = [self._best(counter, np.hstack(best))]
                     if self.measure == "mi":
-                        weakest = self._scores(counter, best[0][:, -1:])[0]
-                        enough = int(np.searchsorted(ceilings, weakest * 0.999))
-                    if spread[words[block.stop - 1]] < enough:
+                        weakest = 0.999 * self._scores(counter, best[0][:, -1:])[0]
+                    if spread[words[block.stop - 1]] < enough():
                         break
         pairs = self._best(counter, np.hstack(best))
+        backward = reads_backward(found, pairs[0], pairs[1])
+        pairs[:2, backward] = pairs[1::-1, backward]
+        pairs[3] = spread[pairs[0]]
         return _table(found, found.words.gather(pairs[0]), pairs)
 
     def of_queries(
@@ -214,12 +221,13 @@ class _Ranking:
         counter: PairCounter,
         queries: Sequence[Sequence[int]],
         enough: int = 1,
+        weakest: float = 0,
         rank: Array | None = None,
         first_rank: int = 0,
     ) -> Array:
         """With `rank`, each pair comes once: under its rarer word."""
         least = self._least_together(counter.total)
-        counts, places, others, together = counter.count(queries, max(enough, least))
+        counts, places, others, together = counter.count(queries, max(enough, least), weakest)
         kept = together >= least
         if rank is not None:
             kept &= rank[others] < first_rank + places

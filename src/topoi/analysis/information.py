@@ -34,6 +34,15 @@ def strength(measure: str, together: Array, count_a: Array, count_b: Array, tota
     return pmi if measure == "pmi" else pmi / -np.log2(both)
 
 
+def least_avoided(count: Array, total: int, mi: float) -> Array:
+    """How common a word must be, for its avoiding a word of `count` to have this MI.
+
+    MI ≤ log(1 + φ²), and for words that avoid each other φ² is at most the product of their odds.
+    """
+    odds = (2**mi - 1) * (total - count + 2 * SMOOTHING) / (count + 2 * SMOOTHING)
+    return (total + 1) * odds / (1 + odds) - 2 * SMOOTHING
+
+
 def _entropy(total: int, added: float, *cells: Array) -> Array:
     shares = ((cell + added) / (total + 1) for cell in cells)
     return -np.add.reduce([share * np.log2(share) for share in shares])

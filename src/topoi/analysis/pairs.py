@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from topoi.analysis.information import least_avoided
 from topoi.analysis.segments import Segments
 from topoi.arrays import Array, ArrayWriter, offsets_of, positions_in, release, spans
 
@@ -44,13 +45,13 @@ class PairCounter:
         return spans(offsets_of(sizes), PAIRS_PER_BLOCK * len(self._shards))
 
     def count(
-        self, queries: Sequence[Sequence[int]], least: int = 1
+        self, queries: Sequence[Sequence[int]], least: int = 1, weakest: float = 0
     ) -> tuple[Array, Array, Array, Array]:
         """The segments that hold all the words of each query; and for each pair, the query's
         place, the other word and the segments that hold both.
 
         Words that meet fewer than `least` times are a pair only if chance alone would have put
-        them together once.
+        them together once, and their avoiding each other might give an MI of `weakest`.
         """
         sizes = np.array([len(query) for query in queries])
         words = np.fromiter(chain.from_iterable(queries), np.int32)
@@ -71,9 +72,11 @@ class PairCounter:
             release(by_word.indices, by_segment.indices)
         # The lowest bit makes room for the pairs that were expected, whether or not they were met.
         needed = np.where(spread > 0, -(-self.total // spread.clip(min=1)), self.total + 1)
+        needed = np.maximum(needed, least_avoided(spread, self.total, weakest))
         expected = len(self.order) - np.searchsorted(self._rising, needed)
-        common = self.order[positions_in(np.zeros_like(expected), expected)]
-        doubled = doubled + self._rows(common, expected)
+        if expected.any():
+            common = self.order[positions_in(np.zeros_like(expected), expected)]
+            doubled = doubled + self._rows(common, expected)
         kept = np.flatnonzero((doubled.data >= 2 * least) | (doubled.data & 1).astype(bool))
         places = np.repeat(np.arange(len(queries)), np.diff(np.searchsorted(kept, doubled.indptr)))
         return spread, places, doubled.indices[kept], doubled.data[kept] >> 1
@@ -81,3 +84,25 @@ class PairCounter:
     def _rows(self, words: Array, sizes: Array) -> csr_array:
         indexes = words.astype(np.int32), offsets_of(sizes).astype(np.int32)
         return csr_array((np.ones(len(words), np.int32), *indexes), (len(sizes), len(self.spread)))
+
+
+def reads_backward(segments: Segments, first: Array, second: Array) -> Array:
+    """For some distinct pairs, whether `second` is more often just before `first` than just after.
+
+    Stop words may lie between them.
+    """
+    keys = np.append(first << 32 | second, second << 32 | first)
+    order, wanted = np.argsort(keys), np.zeros(len(segments.words), bool)
+    keys, times = keys[order], np.zeros(len(keys), np.int64)
+    wanted[first] = wanted[second] = True
+    for tokens in segments.in_order():
+        held = np.append(wanted.take(tokens.words), False)
+        follows = held & np.roll(held, 1)
+        follows[tokens.offsets] = False
+        places = np.flatnonzero(follows)
+        met = tokens.words[places - 1].astype(np.int64) << 32 | tokens.words[places]
+        met, counts = np.unique(met, return_counts=True)
+        found = np.searchsorted(keys, met).clip(max=len(keys) - 1)
+        known = keys[found] == met
+        times[order[found[known]]] += counts[known]
+    return times[len(first) :] > times[: len(first)]

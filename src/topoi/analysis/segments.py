@@ -6,7 +6,7 @@ text is read again, by the corpus's own recipe.
 
 import os
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -20,7 +20,7 @@ from topoi.analysis.boundaries import segment_kind, segment_starts, windows
 from topoi.analysis.rows import require_documents
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, row_blocks, spans
 from topoi.corpus.blocks import BLOCK_TOKENS, on_threads
-from topoi.corpus.corpus import Corpus
+from topoi.corpus.corpus import Corpus, Tokens
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.given import collected, from_bags, from_tokens
 from topoi.corpus.learning import learn_and_sift, with_languages
@@ -51,6 +51,7 @@ class Segments:
     recipe: Recipe
     table: pl.DataFrame  # every document's id and own columns
     representative: Array
+    in_order: Callable[[], Iterable[Tokens]]  # the words in blocks, if their order is known
 
     @cached_property
     def spread(self) -> Array:
@@ -159,8 +160,10 @@ def segments(
             f"Left out {suppressed:,} stretches of boilerplate and {copies:,} duplicate documents; "
             "--keep-boilerplate and --keep-duplicates keep them."
         )
-    counts, words, terms = _count(stream, kept, recipe, mapper)
-    return Segments(counts, owners[kept], words, terms, recipe, source.table, representative)
+    counts, words, terms, in_order = _count(stream, kept, recipe, mapper)
+    return Segments(
+        counts, owners[kept], words, terms, recipe, source.table, representative, in_order
+    )
 
 
 def _sift(
@@ -204,25 +207,29 @@ def _cut(kind: str | int, rules: Rules, block: pl.Series | Marked) -> tuple[Sift
 
 def _count(
     stream: Stream, kept: Array, recipe: Recipe, mapper: Any
-) -> tuple[Counts, pl.Series, pl.Series]:
-    """The counts of the `kept` segments, each term's commonest spelling, and the terms."""
+) -> tuple[Counts, pl.Series, pl.Series, Callable[[], Iterable[Tokens]]]:
+    """The `kept` segments' counts, each term's commonest spelling, the terms, and `in_order`."""
     stems = terms_of(stream.forms, recipe)
     terms, term_of = number_strings(stems)
     allowed = ~stems.is_in(terms_of(recipe.own_stop_words, recipe).implode()).to_numpy()
 
-    def count(block: slice) -> Counts:
+    def tokens_of(block: slice) -> Tokens:
         run = next(stream.runs([block]))
         used = allowed[run.form] & np.repeat(kept[block], np.diff(run.offsets))
         offsets = offsets_of(np.diff(offsets_of(used)[run.offsets])[kept[block]])
-        return Counts.from_tokens(offsets, term_of[run.form[used]], len(terms))
+        return Tokens(offsets, term_of.take(run.form[used]))
+
+    def count(block: slice) -> Counts:
+        tokens = tokens_of(block)
+        return Counts.from_tokens(tokens.offsets, tokens.words, len(terms))
 
     counts = joined_counts(mapper(count, stream.blocks()), len(terms))
     totals = np.zeros(len(stems), np.int64)
-    for tokens in row_blocks(stream.form):
-        totals += np.bincount(stream.form[tokens], minlength=len(totals))
+    for block in row_blocks(stream.form):
+        totals += np.bincount(stream.form[block], minlength=len(totals))
     order = np.lexsort((stream.forms.str.len_bytes().to_numpy(), -totals, term_of))
     commonest = order[np.searchsorted(term_of[order], np.arange(len(terms)))]
-    return counts, stream.forms.gather(commonest), terms
+    return counts, stream.forms.gather(commonest), terms, lambda: mapper(tokens_of, stream.blocks())
 
 
 def _as_given(corpus: Corpus, kind: str | int, stop_words: Sequence[str]) -> Segments:
@@ -246,9 +253,23 @@ def _as_given(corpus: Corpus, kind: str | int, stop_words: Sequence[str]) -> Seg
         release(counts.words, counts.values)
         return Counts(offsets_of(used)[part.offsets], part.words[used], part.values[used], 0)
 
+    def in_order() -> Iterator[Tokens]:
+        if (tokens := corpus.tokens) is not None:
+            for block in spans(tokens.offsets, BLOCK_TOKENS):
+                edges = tokens.offsets[block.start : block.stop + 1]
+                yield Tokens(edges - edges[0], tokens.words[edges[0] : edges[-1]])
+                release(tokens.words)
+
     joined = joined_counts(map(filtered, spans(counts.offsets, BLOCK_TOKENS)), len(words))
     return Segments(
-        joined, owners[kept], words, words, corpus.recipe, corpus.table, corpus.representative
+        joined,
+        owners[kept],
+        words,
+        words,
+        corpus.recipe,
+        corpus.table,
+        corpus.representative,
+        in_order,
     )
 
 
