@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 import numpy as np
@@ -74,6 +75,13 @@ def _read_triples(blocks: Iterator[bytes], width: int, file: File, job: Job) -> 
 
 def _numbers(block: bytes, width: int) -> Array:
     """Rows of `width` numbers."""
+    if width > 1:
+        with suppress(pl.exceptions.PolarsError):  # as programs write them: quicker to parse
+            schema = dict.fromkeys(map(str, range(width)), pl.Int32)
+            heading = " ".join(schema).encode() + b"\n"
+            rows = pl.read_csv(heading + block.lstrip(), separator=" ", schema=schema)
+            if not any(column.has_nulls() for column in rows):
+                return rows.to_numpy()
     column = b"number\n" + block.translate(bytes.maketrans(b" \t:", b"\n\n\n"))
     try:
         numbers = pl.read_csv(column, schema={"number": pl.Float64}, quote_char=None).to_series()
@@ -88,13 +96,14 @@ def _batch(
     if not ((values >= 0) & (values <= LARGEST_COUNT)).all():
         raise Unreadable(f"it has a count that is not between 0 and {LARGEST_COUNT:,}")
     words = _vocabulary(file, job)
-    width = width if width is not None else int(min(ids.max(initial=-1), 1e12)) + 1
+    width = width if width is not None else int(min(1e12, ids.max(initial=-1))) + 1
     if words is not None and len(words) < width:
         raise Unreadable(f"it uses {width:,} words, but its vocabulary has only {len(words):,}")
     if max(height, 0 if words else width) > len(values) + MOST_UNSEEN:
         raise Unreadable(f"over {MOST_UNSEEN:,} of its documents or words have no entry")
     for numbers, limit, what in ((rows, height, "document"), (ids, width, "word")):
-        if not ((numbers >= 0) & (numbers < limit) & (numbers == np.floor(numbers))).all():
+        whole = numbers.dtype.kind == "i" or (numbers == np.floor(numbers)).all()
+        if not whole or numbers.min(initial=0) < 0 or numbers.max(initial=-1) >= limit:
             raise Unreadable(f"a {what} number is outside the {limit:,} that its header states")
     if words is None:
         job.note("guess", "no vocab.txt beside it, so words are shown as numbers", file.name)

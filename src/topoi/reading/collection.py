@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -22,15 +23,14 @@ class Bags:
     def spelled(self) -> Iterator[pl.Series]:
         """Blocks of texts, in which each word is written as often as it was counted."""
         words = pl.Series(self.words, dtype=pl.String)
+        sizes = words.str.len_bytes().to_numpy() + 1  # with a space
         for rows in spans(self.counts.offsets, 1 << 18):
             counts = self.counts.take(rows)
             times = np.ceil(counts.values).astype(np.int64)
-            tokens = words.gather(counts.words.repeat(times))
-            edges = offsets_of(times)[counts.offsets]
-            places = pl.DataFrame({"start": edges[:-1], "length": np.diff(edges)})
-            yield places.select(
-                pl.lit(tokens).implode().list.slice("start", "length").list.join(" ")
-            ).to_series()
+            joined = words.gather(counts.words.repeat(times)).str.join(" ").cast(pl.Binary).item()
+            edges = offsets_of(times * sizes[counts.words])[counts.offsets].tolist()
+            texts = [joined[start : max(start, stop - 1)] for start, stop in pairwise(edges)]
+            yield pl.Series(texts, dtype=pl.Binary).cast(pl.String)
 
 
 @dataclass(frozen=True, eq=False)

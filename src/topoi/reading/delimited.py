@@ -1,10 +1,9 @@
 """CSV and its kin. Polars reads the rows for as long as they are regular, and Python the rest."""
 
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
-import numpy as np
 import polars as pl
 
 from topoi.reading.columns import TEXT_NAMES, batches_of, plain, unused
@@ -13,8 +12,7 @@ from topoi.reading.dialects import Dialect, Row, first_rows, rows_of, sniff
 from topoi.reading.files import File
 from topoi.reading.grids import EMPTY_ROW, filled, find_header, without_empty_rows
 from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job
-
-_QUOTE, _LINE_FEED = b'"\n'
+from topoi.reading.regular import regular_frames
 
 
 def read_delimited(file: File, job: Job) -> Iterator[Batch]:
@@ -101,9 +99,7 @@ def _frames(
     file: File,
     job: Job,
 ) -> Iterator[pl.DataFrame]:
-    rest = b""
-    if dialect == Dialect(dialect.separator) and len(names) > 1:
-        rest, line = yield from _regular_frames(blocks, line, names, dialect.separator)
+    rest, line = yield from regular_frames(blocks, line, names, dialect)
     rows = rows_of(lines_of(chain([rest], blocks)), dialect, line)
     held: list[list[str]] = []
     size = 0
@@ -115,57 +111,6 @@ def _frames(
             columns = zip(names, zip(*held, strict=True), strict=True)
             yield pl.DataFrame({name: pl.Series(c, dtype=pl.String) for name, c in columns})
             held, size = [], 0
-
-
-def _regular_frames(
-    blocks: Iterator[bytes], line: int, names: list[str], separator: str
-) -> Generator[pl.DataFrame, None, tuple[bytes, int]]:
-    """Polars reads the regular rows. Returns the bytes left over, and their line."""
-    # A first line of our own, so that the data is never taken for a compressor's mark.
-    heading = separator.join(f'"{place}"' for place in range(len(names))).encode() + b"\n"
-    rest = b""
-    for block in filter(None, blocks):
-        block = rest + block
-        end, lines, sound = _regular_rows(block, len(names), ord(separator))
-        rest, line = block[end:], line + lines
-        if end:
-            rows = b"".join([heading, memoryview(block)[:end]])
-            frame = pl.read_csv(
-                rows, separator=separator, infer_schema=False, empty_string_is_null=False
-            )
-            frame.columns = names
-            yield frame
-        if not sound or len(rest) > BATCH_BYTES:
-            break
-    return rest, line
-
-
-def _regular_rows(block: bytes, width: int, separator: int) -> tuple[int, int, bool]:
-    """The bytes and the lines of the first whole rows that follow RFC 4180 to the letter, and
-    whether the rest may follow it too. Polars would merge the rows between two stray quotes.
-    """
-    data = np.frombuffer(block, np.uint8)
-    is_mark = data == _QUOTE
-    is_mark |= data == separator
-    is_mark |= data == _LINE_FEED
-    places = np.flatnonzero(is_mark)
-    marks = data[places]
-    is_quote = marks == _QUOTE
-    quoted = np.logical_xor.accumulate(is_quote)
-    opening, closing = places[is_quote & quoted], places[is_quote & ~quoted]
-    borders = places[~(quoted | is_quote)]
-    last_cells = np.flatnonzero(data[borders] == _LINE_FEED)
-    ends = borders[last_cells]
-    blank = np.diff(ends, prepend=-1) == 1
-    faults = [
-        opening[~is_mark[opening - 1]],
-        closing[~is_mark[closing + 1]],
-        ends[(np.diff(last_cells, prepend=-1) != width) & ~blank],
-        places[quoted & (marks == separator)] if separator == ord("\t") else [],
-    ]
-    fault = min((found[0] for found in faults if len(found)), default=len(block))
-    end = int(ends[ends < fault].max(initial=-1)) + 1
-    return end, int(np.count_nonzero((marks == _LINE_FEED) & (places < end))), fault == len(block)
 
 
 def _mended(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from topoi.reading.columns import plain
 from topoi.reading.decoding import LONGEST_LINE
-from topoi.reading.grids import HEAD_ROWS, LONE_NAMES, filled
+from topoi.reading.grids import HEAD_ROWS, LONE_NAMES
 from topoi.reading.job import Unreadable
 
 HEAD_AREA = 4 << 20  # rows times characters: 200 rows of 100, or 20 of 10,000
@@ -129,7 +129,7 @@ def sniff(lines: Callable[[], Iterator[str]], usual: str) -> Dialect:
 
 
 def _score(rows: list[Row], spaced: bool) -> tuple[float, int]:
-    rows = [row for row in rows if filled(row.cells)]
+    rows = [row for row in rows if any(map(str.strip, row.cells))]
     top = [row.cells for row in rows[:20] if len(row.cells) > 1]
     if not top:
         return 0, 0

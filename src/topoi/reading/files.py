@@ -122,7 +122,11 @@ class File:
                 block = coming.result() if coming else b""
 
     def read(self) -> bytes:
-        if not self.packing and not self.archive:
+        if self.archive and not self.packing:
+            _check_size(self.archive.zip.getinfo(self.path).file_size)
+            with failing_as("it cannot be read"):
+                return self.archive.zip.read(self.path)
+        if not self.packing:
             try:
                 return _read_file(self.path)
             except OSError as error:

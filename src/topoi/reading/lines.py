@@ -33,16 +33,17 @@ def read_mallet(file: File, job: Job) -> Iterator[Batch]:
     """`name label text`. Between tabs, a name or a label may hold spaces."""
     for lines in _line_columns(file, job):
         lines = lines.filter(lines.str.contains(r"\S"))
-        tabbed = lines.str.count_matches("\t") >= 2
-        fields = (
-            lines.str.extract_groups(r"^([^\t]*)\t([^\t]*)\t(.*)$")
-            .zip_with(
-                tabbed, lines.str.extract_groups(r"^\s*(\S+?),?(?:\s+|$)(\S*?),?(?:\s+|$)(.*)$")
-            )
-            .struct.unnest()
-        )
-        if fields.height:
-            yield Batch(fields["3"], fields["1"], fields.select(label="2"), typed=False)
+        # Groups are slow to extract, so the text is cut off first.
+        starts = lines.str.extract(r"^\s*\S+\s*\S*\s*", 0)
+        fields = starts.str.extract_groups(r"^\s*(\S+?),?(?:\s+|$)(\S*?),?\s*$")
+        if lines.str.contains("\t", literal=True).any():
+            tabbed = lines.str.extract(r"^[^\t]*\t[^\t]*\t", 0)
+            starts = tabbed.fill_null(starts)
+            fields = tabbed.str.extract_groups(r"(.*)\t(.*)\t").fill_null(fields)
+        ids, labels = fields.struct.unnest()
+        if len(lines):
+            texts = pl.select(pl.lit(lines).str.strip_prefix(starts)).to_series()
+            yield Batch(texts, ids, labels.to_frame("label"), typed=False)
 
 
 def read_meta(file: File, job: Job) -> Iterator[Batch]:

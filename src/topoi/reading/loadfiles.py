@@ -15,6 +15,7 @@ from topoi.reading.job import Batch, Job, Unreadable
 from topoi.reading.walking import Neighbours
 
 ROWS_WITH_FILES = 500
+LONGEST_PATH = 500
 
 
 def read_load_file(file: File, job: Job) -> Iterator[Batch]:
@@ -48,11 +49,11 @@ def _frames(file: File, job: Job) -> Iterator[pl.DataFrame]:
 
 def _links(frame: pl.DataFrame, job: Job) -> str:
     """The column that names each document's text file, or "" if the text is inline."""
-    found = [
-        column.name
-        for column in frame
-        if 2 * column.str.contains(r"(?i)^[^\n]{1,300}\.txt\s*$").sum() > (column != "").sum()
-    ]
+    found = []
+    for column in frame:
+        short = column.filter(column.str.len_bytes() < LONGEST_PATH)
+        if 2 * short.str.contains(r"(?i)\A.+\.txt\s*\z").sum() > (column != "").sum():
+            found.append(column.name)
     if job.options.text:
         return matching(job.options.text, found) or ""
     name = next((name for name in found if re.search("text|txt|ocr", plain(name))), "")

@@ -14,7 +14,6 @@ from topoi.reading.columns import cell_text, series_of
 from topoi.reading.formats import reader_of
 from topoi.reading.job import (
     BATCH_BYTES,
-    BATCH_ROWS,
     TOP,
     Batch,
     Document,
@@ -38,8 +37,9 @@ MOST_WORKERS = 8
 _ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONGEST_PARSE = 600  # seconds, for one file in a worker
 WINDOW_BYTES = 8 * BATCH_BYTES
+WINDOW_PIECES = 2000  # more would outlive the cheap rounds of garbage collection
 
-Outcome = tuple[Document | str, list[Note]]  # a string says why there is no document
+Outcome = tuple[Document | str, tuple[Note, ...]]  # a string says why there is no document
 
 
 def parsed(items: Iterable[Piece | Batch], job: Job) -> Iterator[Batch]:
@@ -52,7 +52,7 @@ def parsed(items: Iterable[Piece | Batch], job: Job) -> Iterator[Batch]:
             if isinstance(item, Piece):
                 window.append(item)
                 size += len(item.data)
-                if size < WINDOW_BYTES and len(window) < BATCH_ROWS:
+                if size < WINDOW_BYTES and len(window) < WINDOW_PIECES:
                     continue
             if window:
                 yield from _batch(window, pool.parse(window), job)
@@ -101,7 +101,6 @@ def parse_all(pieces: list[Piece], options: Options) -> list[Outcome]:
     job = Job(options)
     for piece in pieces:
         result: Document | str
-        job.notes = []
         try:
             result = (
                 parsers[piece.kind](piece.data, piece.name, job) if piece.data else "it is empty"
@@ -114,7 +113,8 @@ def parse_all(pieces: list[Piece], options: Options) -> list[Outcome]:
             and piece.kind not in ("eml", "record")
         ):
             result = "it is empty of text"
-        outcomes.append((result, job.notes))
+        outcomes.append((result, tuple(job.notes)))
+        job.notes.clear()
     return outcomes
 
 
@@ -164,7 +164,7 @@ class _Pool:
             return self._submit([piece]).result(LONGEST_PARSE)[0]
         except (BrokenExecutor, TimeoutError):
             self.stop()
-            return f"its parser crashed, or ran past the limit of {LONGEST_PARSE} seconds", []
+            return f"its parser crashed, or ran past the limit of {LONGEST_PARSE} seconds", ()
 
     def _submit(self, pieces: list[Piece]) -> Any:
         return self._start().submit(parse_all, pieces, self._options)
