@@ -1,11 +1,13 @@
 import pickle
 
 import numpy as np
+import polars as pl
 import pytest
 
 from topoi import TopoiError, prepare
-from topoi.corpus import learning, stream
+from topoi.corpus import blocks, stream
 from topoi.corpus.blocks import on_threads
+from topoi.texts import Texts
 
 PETS = ["Dogs chase dogs.", "My dog barks", "", "I like ripe apples", "The apple and a banana"]
 SENTENCES = {
@@ -109,12 +111,11 @@ def test_blocks_and_mappers_change_nothing(prose, monkeypatch):
     texts = [f"{prose(40)} white house\nSent from my phone" for _ in range(80)]
     texts += [texts[3], "", prose(1500)]
     whole = prepare(texts, mapper=map)
-    monkeypatch.setattr(learning, "BLOCK_BYTES", 500)
-    monkeypatch.setattr(learning, "_BOILERPLATE_BLOCKS", 1000)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
     monkeypatch.setattr(stream, "BLOCK_TOKENS", 500)
 
-    def through_pickle(function, blocks):
-        for block in blocks:
+    def through_pickle(function, work):
+        for block in work:
             sent, given = pickle.loads(pickle.dumps((function, block)))
             yield pickle.loads(pickle.dumps(sent(given)))
 
@@ -129,3 +130,16 @@ def test_min_documents_counts_documents_not_passages():
     assert prepare(
         ["zebra apple. " * 40, "apple"], split=10, phrases=False, min_documents=2
     ).words == ("apple",)
+
+
+@pytest.mark.parametrize("sample_bytes", [0, 2000, 15_000, 19_999, 50_000])
+def test_blocks_cover_the_texts_and_the_sample_is_spread(monkeypatch, sample_bytes):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 200)
+    texts = Texts.from_batches([pl.Series(["x" * 10] * 2000 + [""] * 3)])
+    slices, sample = blocks.text_blocks(texts, sample_bytes)
+    rows = [range(len(texts))[each] for each in slices]
+    assert [row for each in rows for row in each] == list(range(len(texts)))
+    assert max(map(len, rows)) <= 64
+    sampled = np.array([row for number in sample for row in rows[number]], int)
+    quarters = np.bincount(np.minimum(sampled // 500, 3), minlength=4)
+    assert np.allclose(10 * quarters, min(sample_bytes, 20_000) / 4, rtol=0.25)

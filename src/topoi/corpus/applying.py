@@ -10,7 +10,7 @@ import polars as pl
 
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
 from topoi.corpus.annotating import annotate
-from topoi.corpus.blocks import BLOCK_BYTES, BLOCK_TOKENS, Mapper, on_threads
+from topoi.corpus.blocks import BLOCK_TOKENS, Mapper, on_threads, read_block, text_blocks
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.corpus.given import as_given, collected, from_bags, from_tokens, number_tokens
 from topoi.corpus.matching import Matcher, matcher_of
@@ -95,7 +95,7 @@ def _from_text(
     matcher: Matcher, collection: Collection, grow: bool, mapper: Mapper
 ) -> tuple[Corpus, Array]:
     texts = collection.texts
-    blocks = (block for _, block in texts.blocks(BLOCK_BYTES))
+    blocks = (read_block(texts, rows) for rows in text_blocks(texts)[0])
     stream = gather(mapper(partial(sift, matcher.rules), blocks))
     terms, numbers = matcher.of_forms(stream.forms)
     words, names = matcher.words, matcher.terms

@@ -5,12 +5,14 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
+from math import ceil
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from topoi.arrays import Array, release
+from topoi.arrays import Array, release, spans
 from topoi.machine import usable_cores
 from topoi.texts import Texts
 
@@ -18,7 +20,8 @@ from topoi.texts import Texts
 # draw on `blocks` only a little ahead of its results, so that memory stays bounded.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
-BLOCK_BYTES = 1 << 20  # small enough for the arrays of a block to stay in the cache
+BLOCK_BYTES = 1 << 20
+_LARGEST_BLOCK = 3  # times that; work on the distinct words grows more slowly than a block does
 BLOCK_TOKENS = 1 << 18
 _MOST_THREADS = 8
 
@@ -46,6 +49,29 @@ def on_threads(threads: int | None = None) -> Mapper:
             pool.shutdown(cancel_futures=True)
 
     return mapper
+
+
+def text_blocks(texts: Texts, sample_bytes: int = 0) -> tuple[list[slice], list[int]]:
+    """Slices that cover the texts, and which of them make up an even sample of about that size."""
+    total, largest = int(texts.offsets[-1]), _LARGEST_BLOCK * BLOCK_BYTES
+    sampled = min(total, sample_bytes)
+    if sampled in (0, total):
+        # An even number, so that two threads can share even a small collection.
+        count = 2 * ceil(total / (2 * largest)) if total > BLOCK_BYTES // 8 else 1
+        blocks = list(spans(texts.offsets, total // count + 1))
+        return blocks, list(range(len(blocks) if sample_bytes else 0))
+    stretches = min(ceil((total - sampled) / largest), ceil(sampled / BLOCK_BYTES))
+    inside, between = (
+        np.full(ceil(size / largest), size / ceil(size / largest))
+        for size in (sampled / stretches, (total - sampled) / stretches)
+    )
+    sizes = np.tile(np.append(inside, between), stretches)
+    edges = np.searchsorted(texts.offsets, np.cumsum(sizes)[:-1]).tolist()
+    cuts = enumerate(pairwise([0, *edges, len(texts)]))
+    filled = [(number, slice(*ends)) for number, ends in cuts if ends[0] < ends[1]]
+    period = len(inside) + len(between)
+    sample = [place for place, (number, _) in enumerate(filled) if number % period < len(inside)]
+    return [rows for _, rows in filled], sample
 
 
 def read_block(texts: Texts, rows: Array | slice) -> pl.Series:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.arrays import Array, spans
-from topoi.corpus.blocks import BLOCK_BYTES, Mapper, evenly, read_block
+from topoi.arrays import Array
+from topoi.corpus.blocks import Mapper, evenly, read_block, text_blocks
 from topoi.corpus.stream import Stream, gather
 from topoi.corpus.terms import Terms
 from topoi.progress import progress
@@ -23,10 +23,10 @@ from topoi.text.sifting import Marked, Rules, mark, sift
 from topoi.text.tokens import Scan, scan
 from topoi.texts import Texts
 
-_BOILERPLATE_BLOCKS = 24
+_BOILERPLATE_BYTES = 24 << 20
 _PHRASE_BLOCKS = 16
 _LANGUAGE_TEXTS = 400
-_LANGUAGE_BYTES = 800
+_LANGUAGE_BYTES = 320
 
 
 def with_languages(recipe: Recipe, texts: Texts, named: Sequence[str] | None) -> Recipe:
@@ -67,9 +67,8 @@ def learn_and_sift(
 
     `sifter` works on each block, and `gatherer` joins what it returns.
     """
-    blocks = list(spans(texts.offsets, BLOCK_BYTES))
+    blocks, sample = text_blocks(texts, _BOILERPLATE_BYTES if recipe.clean and learn else 0)
     marked: dict[int, Marked] = {}
-    sample = evenly(len(blocks), _BOILERPLATE_BLOCKS) if recipe.clean and learn else []
     with progress("Preparing") as report:
         steps = count(1)
 
@@ -98,6 +97,8 @@ def learn_and_sift(
 
 def _with_content(lines: Entries, recipe: Recipe) -> Entries:
     """A line such as "Yes" or "12" is never modelled, so it is not shown as suppressed."""
+    if not lines:
+        return lines
     found = scan(pl.Series([text for text, _ in lines], dtype=pl.String), False)
     content = found.rows[~stopped_tokens(found, Rules(recipe).stop_words)]
     return tuple(lines[row] for row in np.unique(content))

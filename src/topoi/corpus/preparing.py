@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from topoi.corpus import settings
-from topoi.corpus.blocks import Mapper, on_threads, return_freed_memory
+from topoi.corpus.blocks import BLOCK_BYTES, Mapper, on_threads, return_freed_memory
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.given import collected, from_bags
@@ -107,6 +107,7 @@ def prepare(
         (*collection.notes, *notes),
     )
     del stream
-    return_freed_memory()
+    if len(texts.data) > 4 * BLOCK_BYTES:
+        return_freed_memory()
     log_summary(corpus, notes)
     return corpus

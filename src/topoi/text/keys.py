@@ -63,11 +63,24 @@ class KeyIndex:
 
 def tally(keys: Array, least: int = 1) -> tuple[Array, Array]:
     """The keys that occur at least `least` times, ascending, and how often each does."""
-    ordered = np.sort(keys)
-    if least > 1:  # what remains of each run is shorter by least - 1
-        ordered = ordered[least - 1 :][ordered[least - 1 :] == ordered[: 1 - least]]
+    ordered = _shortened(np.sort(keys), least)
     starts = np.flatnonzero(run_starts(ordered))
     return ordered[starts], np.diff(starts, append=len(ordered)) + (least - 1)
+
+
+def frequent(groups: list[Array], least: int) -> Array:
+    """The keys that occur at least `least` times in all the groups, ascending."""
+    ordered = np.concatenate(groups)
+    ordered.sort()
+    ordered = _shortened(ordered, least)
+    return ordered[run_starts(ordered)]
+
+
+def _shortened(ordered: Array, least: int) -> Array:
+    """Sorted keys, with each run shorter by `least - 1`."""
+    if least == 1:
+        return ordered
+    return ordered[least - 1 :][ordered[least - 1 :] == ordered[: 1 - least]]
 
 
 def run_starts(values: Array) -> Array:

@@ -1,5 +1,6 @@
 """Text that its form gives away: mail headers, quoted replies, markup and addresses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.text import patterns
 from topoi.text.keys import mixed, number_keys
-from topoi.text.tokens import Scan, match_spans, without_marks
+from topoi.text.tokens import MARK, Scan, match_spans
 
 KINDS = (
     "mail header",
@@ -36,77 +37,117 @@ class Spans:
     end: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """The text of each match, and its bytes in the scan."""
+
+    row: Array
+    start: Array
+    end: Array
+
+    def where(self, chosen: Array) -> "Matches":
+        return Matches(self.row[chosen], self.start[chosen], self.end[chosen])
+
+
+_NO_MATCHES = Matches(*np.empty((3, 0), np.intp))
+
+
+class _Searcher:
+    """Searches the texts of a scan. A pattern meets only the texts that might hold it."""
+
+    def __init__(self, texts: pl.Series, found: Scan) -> None:
+        self._found, self._sizes = found, np.diff(found.text_starts)
+        if texts.has_nulls() or (found.data == ord(MARK)).any():
+            texts = texts.fill_null("").str.replace_all(MARK, " ", literal=True)
+        self._texts = texts
+        self.has_lines = np.diff(np.searchsorted(found.line_breaks, found.text_starts)) > 1
+
+    def with_byte(self, character: str) -> Array:
+        """Whether each text has an ASCII character."""
+        places = np.flatnonzero(self._found.data == ord(character))
+        return np.diff(np.searchsorted(places, self._found.text_starts)) > 0
+
+    def having(self, pattern: str, among: Array | None = None) -> Array:
+        """Whether each text is `among` those wanted, and has a match."""
+        if among is not None and not among.any():
+            return among
+        has = self._texts.str.contains(pattern).to_numpy()
+        return has if among is None else has & among
+
+    def matches(self, pattern: str, among: Array) -> Matches:
+        """The matches in the texts `among`."""
+        if not among.any():
+            return _NO_MATCHES
+        start, end = match_spans(self._texts.filter(among), pattern)
+        starts = offsets_of(self._sizes[among])
+        places = np.searchsorted(starts, start, "right") - 1
+        rows = np.flatnonzero(among)[places]
+        shift = self._found.text_starts[rows] - starts[places]
+        return Matches(rows, start + shift, end + shift)
+
+
 def find_markup(texts: pl.Series, found: Scan, edition: int) -> Spans:
     """Every header, quote, tag and address in the texts that `found` is the scan of."""
-    texts = without_marks(texts)
+    search = _Searcher(texts, found)
+    fields = search.matches(patterns.HEADER, search.having(patterns.LOOKS_LIKE_MAIL))
+    is_mail = np.bincount(fields.row, minlength=len(texts)) >= 2
+    fields = fields.where(is_mail[fields.row] & ~_run_on(found, fields))
 
-    def having(pattern: str) -> Array:
-        return texts.str.contains(pattern).to_numpy()
-
-    def matches(pattern: str, wanted: Array) -> tuple[Array, Array, Array]:
-        chosen = texts.filter(wanted)
-        start, end = match_spans(chosen, pattern)
-        starts = offsets_of(chosen.str.len_bytes().to_numpy() + 1)
-        places = np.searchsorted(starts, start, "right") - 1
-        rows = np.flatnonzero(wanted)[places]
-        shift = found.text_starts[rows] - starts[places]
-        return rows, start + shift, end + shift
-
-    rows, start, end = matches(patterns.HEADER, having(patterns.LOOKS_LIKE_MAIL))
-    is_mail = np.bincount(rows, minlength=len(texts)) >= 2
-    real = is_mail[rows] & ~_run_on(found, start, end)
-    spans = [(HEADER, start[real], end[real])]
-    spans.append((HEADER, *_repeated_subjects(found, rows[real], end[real])))
-    has_own = _tokens_by_text(found, rows[real], start[real], end[real])
-
-    quoting = having(rf"\n{patterns.QUOTE_START}") | texts.str.starts_with(">").to_numpy()
-    rows, start, end = matches(patterns.QUOTE, quoting | is_mail)
+    quoting = search.having(rf"\n{patterns.QUOTE_START}", search.has_lines & ~is_mail)
+    quoting = quoting | (found.data[found.text_starts[:-1]] == ord(">"))
+    quotes = search.matches(patterns.QUOTE, quoting | is_mail)
     # Where nothing else was said, as in a bare forward, the quote is the message.
-    has_own = has_own + _tokens_by_text(found, rows, start, end) < np.diff(found.offsets)
-    spans.append((QUOTE, start[has_own[rows]], end[has_own[rows]]))
-
-    spans.append(
-        (
-            SIGNATURE,
-            *matches(patterns.SIGNATURE, having("\n-- \r?\n") | is_mail & having("\n--\r?\n"))[1:],
-        )
+    has_own = _tokens_by_text(found, fields) + _tokens_by_text(found, quotes) < np.diff(
+        found.offsets
     )
-    spans.append((SIGNATURE, *matches(patterns.DEVICE, having(patterns.DEVICE))[1:]))
-    rows, start, end = matches(patterns.DISCLAIMER, having(patterns.DISCLAIMING))
-    real = _in_notices(rows, start, end)
-    spans.append((DISCLAIMER, start[real], end[real]))
-    spans.append((ENCODED, *matches(patterns.ENCODED, is_mail)[1:]))
-    spans.append((MARKUP, *matches(patterns.MARKUP, having("<") | having("&"))[1:]))
-    spans.append((ADDRESS, *matches(patterns.URL, having(patterns.URL))[1:]))
-    spans.append((ADDRESS, *matches(patterns.MAIL_ADDRESS, having("@"))[1:]))
-    first = _spans_of(spans)
-    if edition < 2:
-        return first
 
-    has_lines = having("\n")
-    broken = having(patterns.URL_TAIL) | having(r"<(?:[a-z]{3,6}: ?/|www\.)")
-    more = _spans_of(
-        [
-            (HEADER, *matches(patterns.DAMAGED_HEADER, is_mail)[1:]),
-            (DATE, *matches(patterns.DATE_LINE, has_lines)[1:]),
-            (NOTICE, *matches(patterns.NOTICE, has_lines)[1:]),
-            (ADDRESS, *matches(patterns.BROKEN_URL, broken)[1:]),
-            (MARKUP, *matches(patterns.STYLE_LINE, has_lines & having(patterns.STYLE_RULE))[1:]),
-        ]
-    )
-    shown = found.start[~covered(found, first)]
-    new = np.searchsorted(shown, more.end) > np.searchsorted(shown, more.start)
+    signed = search.having("\n-- \r?\n", search.has_lines) | search.having("\n--\r?\n", is_mail)
+    clauses = search.matches(patterns.DISCLAIMER, search.having(patterns.DISCLAIMING))
+    groups = [
+        (HEADER, fields),
+        (HEADER, _repeated_subjects(found, fields)),
+        (QUOTE, quotes.where(has_own[quotes.row])),
+        (SIGNATURE, search.matches(patterns.SIGNATURE, signed)),
+        (SIGNATURE, search.matches(patterns.DEVICE, search.having(patterns.DEVICE))),
+        (DISCLAIMER, clauses.where(_in_notices(clauses))),
+        (ENCODED, search.matches(patterns.ENCODED, is_mail)),
+        (MARKUP, search.matches(patterns.MARKUP, search.with_byte("<") | search.with_byte("&"))),
+        (ADDRESS, search.matches(patterns.URL, search.having(patterns.URL))),
+        (ADDRESS, search.matches(patterns.MAIL_ADDRESS, search.with_byte("@"))),
+    ]
+    if edition >= 2 and search.has_lines.any():
+        shown = found.start[~covered(found, _spans_of(groups))]
+        for kind, more in _leftovers(search, is_mail, _with_years(found, shown)):
+            new = np.searchsorted(shown, more.end) > np.searchsorted(shown, more.start)
+            groups.append((kind, more.where(new)))
+    return _spans_of(groups)
+
+
+def _leftovers(search: _Searcher, is_mail: Array, dated: Array) -> Iterator[tuple[int, Matches]]:
+    yield HEADER, search.matches(patterns.DAMAGED_HEADER, is_mail)
+    yield DATE, search.matches(patterns.DATE_LINE, search.has_lines & dated)
+    for kind, sign, pattern in (
+        (NOTICE, patterns.NOTICE, patterns.NOTICE),
+        (ADDRESS, patterns.URL_PART, patterns.BROKEN_URL),
+        (MARKUP, patterns.STYLE_RULE, patterns.STYLE_LINE),
+    ):
+        yield kind, search.matches(pattern, search.having(sign, search.has_lines))
+
+
+def _with_years(found: Scan, starts: Array) -> Array:
+    """Whether each text has "18", "19" or "20" and two more digits at one of the `starts`."""
+    starts = starts[found.data.take(starts) <= ord("2")]
+    digits = found.data[starts[:, None] + np.arange(4)] - np.uint8(ord("0"))
+    century = 10 * digits[:, 0] + digits[:, 1]
+    years = starts[(digits <= 9).all(axis=1) & (century >= 18) & (century <= 20)]
+    return np.diff(np.searchsorted(years, found.text_starts)) > 0
+
+
+def _spans_of(groups: list[tuple[int, Matches]]) -> Spans:
     return Spans(
-        np.append(first.kind, more.kind[new]),
-        np.append(first.start, more.start[new]),
-        np.append(first.end, more.end[new]),
-    )
-
-
-def _spans_of(groups: list[tuple[int, Array, Array]]) -> Spans:
-    kinds, starts, ends = zip(*groups, strict=True)
-    return Spans(
-        np.repeat(kinds, list(map(len, starts))), np.concatenate(starts), np.concatenate(ends)
+        np.concatenate([np.full(len(each.row), kind) for kind, each in groups]),
+        np.concatenate([each.start for _, each in groups]),
+        np.concatenate([each.end for _, each in groups]),
     )
 
 
@@ -118,42 +159,40 @@ def covered(found: Scan, spans: Spans) -> Array:
     return inside
 
 
-def _tokens_by_text(found: Scan, rows: Array, start: Array, end: Array) -> Array:
-    sizes = np.searchsorted(found.start, end) - np.searchsorted(found.start, start)
-    return np.bincount(rows, sizes, len(found.offsets) - 1)
+def _tokens_by_text(found: Scan, matches: Matches) -> Array:
+    sizes = np.searchsorted(found.start, matches.end) - np.searchsorted(found.start, matches.start)
+    return np.bincount(matches.row, sizes, len(found.offsets) - 1)
 
 
-def _repeated_subjects(found: Scan, rows: Array, ends: Array) -> tuple[Array, Array]:
-    """What is left of each field's line after `ends`, where its text has had the same before.
+def _repeated_subjects(found: Scan, fields: Matches) -> Matches:
+    """What is left of the line after each field, where its text has had the same before.
 
     A thread gives its subject again for each message.
     """
-    if not len(rows):
-        return ends, ends
-    breaks = np.flatnonzero(found.data == ord("\n"))
-    stops = breaks[np.searchsorted(breaks, ends)]
-    first, last = np.searchsorted(found.start, ends), np.searchsorted(found.start, stops)
+    rests = Matches(fields.row, fields.end, fields.end).where(found.data[fields.end] != ord("\n"))
+    stops = found.line_breaks[np.searchsorted(found.line_breaks, rests.start)]
+    first, last = np.searchsorted(found.start, rests.start), np.searchsorted(found.start, stops)
     filled = np.flatnonzero(last > first)
     first, sizes = first[filled], (last - first)[filled]
     words = mixed(found.form[positions_in(first, sizes)].astype(np.uint64) + np.uint64(1))
-    keys = np.add.reduceat(words, offsets_of(sizes)[:-1]) + rows[filled].astype(np.uint64)
-    again = np.delete(filled, number_keys(keys)[1])
-    return ends[again], stops[again]
+    keys = np.add.reduceat(words, offsets_of(sizes)[:-1]) + rests.row[filled].astype(np.uint64)
+    return Matches(rests.row, rests.start, stops).where(np.delete(filled, number_keys(keys)[1]))
 
 
-def _in_notices(rows: Array, start: Array, end: Array) -> Array:
+def _in_notices(clauses: Matches) -> Array:
     """Whether each clause has another beside it. One alone may be what the writer has to say."""
-    close = (np.diff(rows) == 0) & (start[1:] - end[:-1] < _LONGEST_CLAUSE // 2)
-    paired = np.zeros(len(rows), bool)
+    start, end = clauses.start, clauses.end
+    close = (np.diff(clauses.row) == 0) & (start[1:] - end[:-1] < _LONGEST_CLAUSE // 2)
+    paired = np.zeros(len(start), bool)
     paired[1:] |= close
     paired[:-1] |= close
     return paired & (end - start <= _LONGEST_CLAUSE)
 
 
-def _run_on(found: Scan, start: Array, end: Array) -> Array:
+def _run_on(found: Scan, fields: Matches) -> Array:
     """Whether each field is prose, as it is where a message has lost its line breaks."""
-    prose = np.zeros(len(start), bool)
-    for field in np.flatnonzero(end - start > _LONGEST_PLAIN_FIELD):
-        text = found.verbatim(start[field], end[field])
+    prose = np.zeros(len(fields.row), bool)
+    for field in np.flatnonzero(fields.end - fields.start > _LONGEST_PLAIN_FIELD):
+        text = found.verbatim(fields.start[field], fields.end[field])
         prose[field] = len(text.split()) > 8 * (1 + sum(map(text.count, ";@=,")))
     return prose

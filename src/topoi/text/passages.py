@@ -42,8 +42,7 @@ def _break_worth(found: Scan, tokens: Array) -> Array:
     worth = np.zeros(len(tokens))
     wide = np.flatnonzero((end - begin > 1) | (data[begin] == ord("\n")))
     tokens, begin, end = tokens[wide], begin[wide], end[wide]
-    newlines = np.flatnonzero(data == ord("\n"))
-    breaks = np.searchsorted(newlines, end) - np.searchsorted(newlines, begin)
+    breaks = np.searchsorted(found.line_breaks, end) - np.searchsorted(found.line_breaks, begin)
     three = (
         data[begin].astype(np.int32) << 16 | data[begin + 1].astype(np.int32) << 8 | data[begin + 2]
     )

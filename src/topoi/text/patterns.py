@@ -94,8 +94,9 @@ STYLE_RULE = r"\{ *(?:background|border|color|display|font|margin|padding|text)[
 STYLE_LINE = rf"(?m)^.{{0,200}}{STYLE_RULE}[^}}\n]*"
 _URL_PIECE = r"[!#-;=?-~]"
 # Only the end of an address shows that it has run on from the line before.
-URL_TAIL = r"(?:[?&][A-Za-z_]+=[A-Za-z0-9]|\.(?:s?html?|aspx?|php|cfm|jsp)>)"
+_URL_TAIL = r"(?:[?&][A-Za-z_]+=[A-Za-z0-9]|\.(?:s?html?|aspx?|php|cfm|jsp)>)"
+URL_PART = rf"{_URL_TAIL}|<(?:[a-z]{{3,6}}: ?/|www\.)"
 BROKEN_URL = (
     rf"<(?:[a-z]{{3,6}}: ?/ ?/|www\.){_URL_PIECE}*(?:(?: |\r?\n *){_URL_PIECE}+){{1,4}}>"
-    rf"|{_URL_PIECE}*{URL_TAIL}{_URL_PIECE}*"
+    rf"|{_URL_PIECE}*{_URL_TAIL}{_URL_PIECE}*"
 )

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from topoi.arrays import Array, offsets_of, positions_in
-from topoi.text.keys import KeyIndex, tally
+from topoi.text.keys import KeyIndex, frequent, tally
 from topoi.text.recurring import (
     NOBODY,
     SHINGLE,
@@ -53,8 +53,8 @@ def learn_boilerplate(
     texts = sum(len(block.offsets) - 1 for block in blocks)
     few = max(3, min(_FEW, ceil(sqrt(texts) / 2)), texts // 2000)
     many = max(few, min(_MANY, ceil(texts / 3)), texts // 1000)
-    line_keys = tally(np.concatenate([block.line_keys for block in blocks]), few)[0]
-    shingle_keys = tally(np.concatenate([block.shingle_keys() for block in blocks]), few)[0]
+    line_keys = frequent([block.line_keys for block in blocks], few)
+    shingle_keys = frequent([block.shingle_keys for block in blocks], few)
     if not len(line_keys) and not len(shingle_keys):
         return (), ()
     evidence = list(mapper(partial(_gather, KeyIndex(line_keys), KeyIndex(shingle_keys)), blocks))
@@ -154,5 +154,5 @@ def _wholes(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> tupl
     first, size = block.starts[block.candidates], np.diff(block.starts)[block.candidates]
     whole = (size == np.diff(block.offsets)[block.rows_of(first)]) & (size < SHORTEST_PASSAGE)
     places = positions_in(first[whole], np.maximum(0, size[whole] - SHINGLE + 1))
-    shingles = block.shingle_keys()[places] if len(places) else block.keys[:0]
+    shingles = block.shingle_keys[places]
     return line_index.find(block.line_keys[whole])[1], shingle_index.find(shingles)[1]

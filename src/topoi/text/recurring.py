@@ -33,14 +33,11 @@ class Lines:
     found: Scan
     tokens: Array  # their positions in the scan
     keys: Array
+    shingle_keys: Array  # of the shingle that starts at each token; some run into the next text
     offsets: Array  # of each text's tokens
     starts: Array  # of each line's tokens, and the end of the last
     candidates: Array  # the lines that could be boilerplate
     line_keys: Array  # one for each candidate
-
-    def shingle_keys(self) -> Array:
-        """A key for the shingle that starts at each token; some run into the next text."""
-        return _shingle_keys(self.keys)
 
     def rows_of(self, positions: Array) -> Array:
         """The text that holds each of `tokens[positions]`."""
@@ -49,7 +46,7 @@ class Lines:
     def spelled(self, first: Array, sizes: Array) -> list[str]:
         """Runs of tokens, as a recipe holds them."""
         forms = self.found.form[self.tokens[positions_in(first, sizes)]]
-        words = _masked(self.found.forms).gather(forms)
+        words = self.found.masked_forms.gather(forms)
         table = pl.DataFrame({"word": words, "run": np.repeat(np.arange(len(first)), sizes)})
         runs = table.group_by("run", maintain_order=True).agg(pl.col("word").str.join(" "))
         return runs["word"].to_list()
@@ -65,7 +62,7 @@ class Lines:
 def lines_of(found: Scan, hidden: Array) -> Lines:
     """The lines of a scan, without the tokens that are `hidden`."""
     tokens = np.flatnonzero(~hidden)
-    keys = _form_keys(_masked(found.forms)).take(found.form.take(tokens))
+    keys = _form_keys(found.masked_forms).take(found.form.take(tokens))
     controls = np.flatnonzero(found.data < 14)
     heads = np.searchsorted(found.start, controls[found.data[controls] >= 10])
     heads = heads[run_starts(heads)]  # ends with the number of tokens, since the data ends a line
@@ -79,7 +76,7 @@ def lines_of(found: Scan, hidden: Array) -> Lines:
     chosen = np.flatnonzero((sizes <= LONGEST_LINE) & ~tail & ~hidden[heads])
     line_keys = _line_keys(keys[positions_in(starts[chosen], sizes[chosen])], sizes[chosen])
     offsets = np.searchsorted(tokens, found.offsets)
-    return Lines(found, tokens, keys, offsets, starts, chosen, line_keys)
+    return Lines(found, tokens, keys, _shingle_keys(keys), offsets, starts, chosen, line_keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +120,7 @@ def shingle_hits(lines: Lines, index: KeyIndex) -> tuple[Hits, Array]:
     """The known shingles that add up to a long passage or most of a line, or that open or close
     a text; and whether each is of the first sort, which is less often chance.
     """
-    first, entries = index.find(lines.shingle_keys())
+    first, entries = index.find(lines.shingle_keys)
     hits = Hits(entries, first, np.full(len(first), SHINGLE), lines.rows_of(first))
     hits = hits.where(first + SHINGLE <= lines.offsets[hits.row + 1])
     if not len(hits.first):
@@ -184,15 +181,13 @@ class Boilerplate:
         return lines.tokens[coverage(lines, *groups)]
 
 
-def _masked(forms: pl.Series) -> pl.Series:
-    return forms.set(forms.str.contains("[0-9]"), "0")
-
-
 def _form_keys(forms: pl.Series) -> Array:
     return forms.hash().to_numpy()  # differs between versions of Polars, so it is never stored
 
 
 def _entry_keys(entries: Entries) -> tuple[Array, Array]:
+    if not entries:
+        return np.empty(0, np.uint64), np.empty(0, np.intp)
     words = pl.Series([text for text, _ in entries], dtype=pl.String).str.split(" ")
     return _form_keys(words.explode()), words.list.len().to_numpy().astype(np.intp)
 

@@ -1,7 +1,7 @@
 """One block of texts through a recipe, as far as its content words. All pure functions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -124,14 +124,16 @@ def _with_recurring(spans: Spans, found: Scan, tokens: Array) -> Spans:
 def _suppressions(found: Scan, spans: Spans) -> Suppressions:
     """One example for each kind of markup, and the start of each recurring text."""
 
-    def example(span: int) -> str:
-        start = spans.start[span]
-        return " ".join(found.verbatim(start, min(spans.end[span], start + _EXAMPLE_BYTES)).split())
+    def examples(chosen: Array) -> Iterator[str]:
+        starts, data = spans.start[chosen], found.data.data
+        ends = np.minimum(spans.end[chosen], starts + _EXAMPLE_BYTES)
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            yield " ".join(str(data[start:end], "utf-8", "ignore").split())
 
     counted: Suppressions = Counter()
-    for kind, span, count in zip(*np.unique(spans.kind, True, return_counts=True), strict=True):
+    kinds, firsts, counts = np.unique(spans.kind, True, return_counts=True)
+    for kind, example, count in zip(kinds, examples(firsts), counts.tolist(), strict=True):
         if kind < len(KINDS):
-            counted[KINDS[kind], example(span)] = int(count)
-    recurring = np.flatnonzero(spans.kind == len(KINDS)).tolist()
-    counted.update((RECURRING, example(span)) for span in recurring)
+            counted[KINDS[kind], example] = count
+    counted.update((RECURRING, example) for example in examples(spans.kind == len(KINDS)))
     return counted

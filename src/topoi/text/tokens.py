@@ -15,7 +15,7 @@ import polars as pl
 
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.errors import import_extra
-from topoi.text.keys import mixed, number_keys
+from topoi.text.keys import mixed, number_keys, run_starts
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 LONGEST_WORD = 48
@@ -23,18 +23,18 @@ LONGEST_WORD = 48
 _LETTERS = r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*"
 # Apostrophes, the Catalan middle dot, soft hyphens and joiners lie inside words.
 _TOKEN = rf"[cg]\+\+|[cf]#|{_LETTERS}(?:['’\xad\u200c\u200d]{_LETTERS}|·l{_LETTERS})*"
-_ASCII_TOKEN = r"[cg]\+\+|[cf]#|[a-z0-9]+(?:'[a-z0-9]+)*"  # the same, at a fifth of the cost
 _CLITICS = (
     r"^(?:[cdjlmnst]|qu|un|jusqu|lorsqu|puisqu|quest|(?:a|da|de|ne|su|que)ll)'|'(?:s|d|m|ll|re|ve)$"
 )
 _WORD = r"^(?:\p{L}(?:[^0-9]|..)|[\p{Han}\p{Hangul}])"
-_KEPT_BYTES = (ascii_letters + digits + "'+#").encode()
+_KEPT_BYTES = (ascii_letters + digits).encode()
 _FOLD = bytes(byte if byte in _KEPT_BYTES or byte > 127 else 0 for byte in range(256)).lower()
 _LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _HASHED_BYTES = 40
+_FIRST_UNSPACED_BYTE = 0xE0
 _STRAY_SHARE = 0.01  # of the bytes
 _INSIDE_KATAKANA = re.compile("\0(?<=[ァ-ヺー]\0)(?=[ァ-ヺー])")
-_MARK = "\x01"
+MARK = "\x01"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,18 @@ class Scan:
         """Whether each form is a word, as opposed to a number, a lone letter or a long code."""
         fits = self.forms.str.len_chars() <= LONGEST_WORD
         return (self.forms.str.contains(_WORD) & fits).to_numpy()
+
+    @cached_property
+    def masked_forms(self) -> pl.Series:
+        """The forms, with "0" for each that holds a digit."""
+        form = pl.first()
+        masked = pl.when(form.str.contains_any(list(digits))).then(pl.lit("0")).otherwise(form)
+        return self.forms.to_frame().select(masked).to_series()
+
+    @cached_property
+    def line_breaks(self) -> Array:
+        """The positions in `data` of the line feeds."""
+        return np.flatnonzero(self.data == ord("\n"))
 
     @cached_property
     def rows(self) -> Array:
@@ -110,53 +122,48 @@ def scan(texts: pl.Series, segment: bool | None = None) -> Scan:
     `segment` says whether to find words in scripts that have no spaces, which needs an extra.
     By default that is done unless there are only stray words in such scripts.
     """
-    texts = texts.fill_null("")
-    data = b"".join([b"\n", _joined(texts), b"\n" * 8])
-    text_starts = _text_starts(texts) + 1
-    folded = np.frombuffer(data.translate(_FOLD), np.uint8)
-    inside = folded != 0
-    edges = np.flatnonzero(inside[1:] != inside[:-1])
-    start, end = edges[::2] + 1, edges[1::2] + 1
+    texts = texts.fill_null("") if texts.has_nulls() else texts
+    joined = b"".join([b"\n", _joined(texts), b"\n" * 8])
+    data, folded = np.frombuffer(joined, np.uint8), _folded(joined)
+    start, end = _runs(folded != 0)
     piece, examples = number_keys(_piece_keys(folded, start, end - start))
-    pieces = _strings_at(folded, start[examples], end[examples])
+    spelled = _spelled(folded, start[examples], end[examples])
+    pieces = _strings(spelled)
+    odd = _holding(spelled, (spelled > 127) | (spelled == ord("+")) | (spelled == ord("#")))
     if segment is None:
-        unspaced = pieces.str.count_matches(_UNSPACED).to_numpy()
+        unspaced = np.zeros(len(pieces), np.intp)
+        if len(odd) and spelled.max() >= _FIRST_UNSPACED_BYTE:
+            unspaced[odd] = pieces.gather(odd).str.count_matches(_UNSPACED).to_numpy()
         segment = bool(unspaced.any() and 3 * unspaced[piece].sum() > _STRAY_SHARE * len(data))
-    forms, form, start, end = _split_pieces(pieces, piece, start, end, segment)
+    elided = np.setdiff1d(_holding(spelled, spelled == ord("'")), odd, assume_unique=True)
+    if len(elided):
+        pieces = pieces.scatter(elided, pieces.gather(elided).str.replace_all(_CLITICS, ""))
+    if len(odd):
+        forms, form, start, end = _split_pieces(pieces, odd, piece, start, end, segment)
+    else:
+        forms, numbers = number_strings(pieces)
+        form = numbers.take(piece)
+    text_starts = _text_starts(texts) + 1
     offsets = np.searchsorted(start, text_starts)
-    return Scan(
-        forms, form, start, end, offsets, np.frombuffer(data, np.uint8), text_starts, segment
-    )
+    return Scan(forms, form, start, end, offsets, data, text_starts, segment)
 
 
 def match_spans(texts: pl.Series, pattern: str) -> tuple[Array, Array]:
     """Where the matches start and end, in bytes of the texts joined by line breaks.
 
-    Polars gives no positions, so each match is wrapped in a mark that no text may hold.
+    Polars gives no positions, so each match is wrapped in MARK, which no text may hold.
     """
-    return _marked_spans(_marked(texts, pattern))
-
-
-def _marked(texts: pl.Series, pattern: str) -> pl.Series:
-    return texts.str.replace_all(pattern, f"{_MARK}${{0}}{_MARK}")
-
-
-def _marked_spans(marked: pl.Series) -> tuple[Array, Array]:
-    marks = np.flatnonzero(np.frombuffer(_joined(marked), np.uint8) == ord(_MARK))
+    marked = texts.str.replace_all(pattern, f"{MARK}${{0}}{MARK}")
+    marks = np.flatnonzero(np.frombuffer(_joined(marked), np.uint8) == ord(MARK))
     marks -= np.arange(len(marks))
     return marks[::2], marks[1::2]
 
 
-def without_marks(texts: pl.Series) -> pl.Series:
-    """The texts made fit for `match_spans`, at the same length."""
-    return texts.fill_null("").str.replace_all(_MARK, " ", literal=True)
-
-
 def normalised(words: pl.Series) -> pl.Series:
     """Words as the tokeniser spells them."""
-    lower = words.str.normalize("NFKC").str.to_lowercase()
+    lower = pl.first().str.normalize("NFKC").str.to_lowercase()
     plain = lower.str.replace_many(["’", "\xad", "i\u0307"], ["'", "", "i"])
-    return plain.str.replace_all(_CLITICS, "")
+    return words.to_frame().select(plain.str.replace_all(_CLITICS, "")).to_series()
 
 
 def number_strings(strings: pl.Series) -> tuple[pl.Series, Array]:
@@ -169,12 +176,47 @@ def _joined(texts: pl.Series) -> bytes:
     return texts.str.join("\n").cast(pl.Binary).item()
 
 
-def _strings_at(data: Array, start: Array, end: Array) -> pl.Series:
-    """Stretches of UTF-8 that hold no NUL, and are each followed by at least one more byte."""
+def _folded(joined: bytes) -> Array:
+    """The bytes in lower case, with NUL for the ASCII that cannot be part of a token."""
+    data = np.frombuffer(joined, np.uint8)
+    folded = np.frombuffer(bytearray(joined).translate(_FOLD), np.uint8)
+    at = np.flatnonzero(data == ord("'"))
+    folded[at[(folded[at - 1] != 0) & (folded[at + 1] != 0)]] = ord("'")
+    at = np.flatnonzero(data == ord("#"))
+    folded[at[(folded[at - 1] == ord("c")) | (folded[at - 1] == ord("f"))]] = ord("#")
+    at = np.flatnonzero(data == ord("+"))
+    at = at[
+        ((folded[at - 1] == ord("c")) | (folded[at - 1] == ord("g"))) & (data[at + 1] == ord("+"))
+    ]
+    folded[at] = folded[at + 1] = ord("+")
+    return folded
+
+
+def _spelled(data: Array, start: Array, end: Array) -> Array:
+    """Stretches of `data`, each followed by a NUL. None of them may reach its end."""
     sizes = end - start + 1
-    spelled = data[positions_in(start, sizes)]
+    spelled = data.take(positions_in(start, sizes))
     spelled[np.cumsum(sizes) - 1] = 0
-    return pl.Series([spelled.tobytes().decode()]).str.split("\0").explode().head(-1)
+    return spelled
+
+
+def _strings(spelled: Array) -> pl.Series:
+    return pl.Series([spelled.tobytes().decode()]).str.split("\0").explode()[:-1]
+
+
+def _holding(spelled: Array, wanted: Array) -> Array:
+    """The pieces that hold a `wanted` byte."""
+    pieces = np.searchsorted(np.flatnonzero(spelled == 0), np.flatnonzero(wanted))
+    return pieces[run_starts(pieces)]
+
+
+def _runs(inside: Array) -> tuple[Array, Array]:
+    """Where each run of True starts and ends. The first value and the last are False."""
+    edges = np.zeros(len(inside), bool)
+    np.greater(inside[1:], inside[:-1], out=edges[1:])
+    start = np.flatnonzero(edges)
+    np.less(inside[1:], inside[:-1], out=edges[1:])
+    return start, np.flatnonzero(edges)
 
 
 def _text_starts(texts: pl.Series) -> Array:
@@ -184,7 +226,8 @@ def _text_starts(texts: pl.Series) -> Array:
 def _piece_keys(folded: Array, start: Array, size: Array) -> Array:
     """A key for each piece: its own bytes if they fit in eight, or else a hash of them."""
     eights: Array = np.ndarray(len(folded) - 7, "<u8", folded.data, strides=(1,))
-    keys = eights[start] & _LOW_BYTES.take(size, mode="clip")
+    keys = eights[start]
+    keys &= _LOW_BYTES.take(size, mode="clip")
     longer = np.flatnonzero(size > 8)
     for done in range(8, _HASHED_BYTES, 8):
         left = size[longer] - done
@@ -196,51 +239,43 @@ def _piece_keys(folded: Array, start: Array, size: Array) -> Array:
 
 
 def _split_pieces(
-    pieces: pl.Series, piece: Array, start: Array, end: Array, segment: bool
+    pieces: pl.Series, odd: Array, piece: Array, start: Array, end: Array, segment: bool
 ) -> tuple[pl.Series, Array, Array, Array]:
-    """Replace each piece by the tokens in it, of which there may be none or several."""
-    is_odd = pieces.str.contains("[^a-z0-9]").to_numpy()
-    odd = pieces.filter(is_odd)
-    inner, first, last = _inner_tokens(odd, segment)
-    odd_starts = _text_starts(odd)
+    """Replace each `odd` piece by the tokens in it, of which there may be none or several."""
+    place_among_odd = np.full(len(pieces), -1, np.int32)
+    place_among_odd[odd] = np.arange(len(odd))
+    is_plain, odd_pieces = place_among_odd < 0, pieces.gather(odd)
+    inner, first, last = _inner_tokens(odd_pieces, segment)
+    odd_starts = _text_starts(odd_pieces)
     odd_offsets = np.searchsorted(first, odd_starts)
     origins = np.repeat(odd_starts[:-1], np.diff(odd_offsets))
-    forms, numbers = number_strings(pl.concat([pieces.filter(~is_odd), normalised(inner)]))
+    forms, numbers = number_strings(pl.concat([pieces.filter(is_plain), normalised(inner)]))
     plain_count = len(pieces) - len(odd)
 
-    at = np.flatnonzero(is_odd.take(piece))
-    which = (np.cumsum(is_odd) - 1)[piece[at]]
+    at = np.flatnonzero((~is_plain).take(piece))
+    which = place_among_odd[piece[at]]
     sizes = np.diff(odd_offsets)[which]
     tokens = positions_in(odd_offsets[which], sizes)
     bases = np.repeat(start[at], sizes) - origins[tokens]
     plain_forms = np.zeros(len(pieces), np.intp)
-    plain_forms[~is_odd] = numbers[:plain_count]
-    if (sizes != 1).any():
-        unchanged = np.ones(len(piece), bool)
-        unchanged[at] = False
-        at = positions_in(at + offsets_of(sizes - 1)[:-1], sizes)
-        places = np.ones(len(piece) - len(sizes) + len(at), bool)
-        places[at] = False
-        piece, start, end = (_moved(each, unchanged, places) for each in (piece, start, end))
+    plain_forms[is_plain] = numbers[:plain_count]
     form = plain_forms.take(piece)
+    if (sizes != 1).any():
+        copies = np.ones(len(piece), np.intp)
+        copies[at] = sizes
+        sources = np.repeat(np.arange(len(piece)), copies)
+        form, start, end = (each.take(sources) for each in (form, start, end))
+        at = positions_in(at + offsets_of(sizes - 1)[:-1], sizes)
     form[at] = numbers[plain_count + tokens]
     start[at], end[at] = bases + first[tokens], bases + last[tokens]
     return forms, form, start, end
 
 
-def _moved(values: Array, sources: Array, places: Array) -> Array:
-    moved = np.zeros(len(places), values.dtype)
-    moved[places] = values[sources]
-    return moved
-
-
 def _inner_tokens(pieces: pl.Series, segment: bool) -> tuple[pl.Series, Array, Array]:
     """The tokens of some pieces, with their bytes in the pieces joined by line breaks."""
-    marked, wide = _marked(pieces, _ASCII_TOKEN), pieces.str.contains("[^ -~]").arg_true()
-    if len(wide):
-        marked = marked.scatter(wide, _marked(pieces.gather(wide), _TOKEN))
-    first, last = _marked_spans(marked)
-    tokens = _strings_at(np.frombuffer(_joined(pieces) + b"\0", np.uint8), first, last)
+    joined = pieces.str.join("\n")
+    first, last = match_spans(joined, _TOKEN)
+    tokens = _strings(_spelled(np.frombuffer(f"{joined.item()}\n".encode(), np.uint8), first, last))
     if not segment:
         return tokens, first, last
     unspaced = (tokens.str.contains(_UNSPACED) & (tokens.str.len_chars() > 1)).arg_true()
