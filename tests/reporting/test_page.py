@@ -112,3 +112,9 @@ def test_figures_are_written_and_carry_the_users_names(model, tmp_path):
 def test_notebook_summaries_escape_text(model):
     assert "&lt;i&gt;" in topoi.label(model, 0, "<i>")._repr_html_()
     assert "harbour" in model._repr_html_() and ">90<" in model.corpus._repr_html_()
+
+
+def test_a_mistyped_column_is_reported_before_the_fit(letters, tmp_path):
+    with pytest.raises(topoi.TopoiError, match="no column 'ofice'"):
+        topoi.explore(letters, tmp_path / "a.html", topics=2, columns=["ofice"])
+    assert not list(tmp_path.iterdir())

@@ -1,7 +1,7 @@
 """Which documents, passages and columns the page holds."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,13 @@ _ROW_BYTES = 40  # packed: a mixture and neighbours
 _HALF_TRUSTED_WORDS = 30
 _SHARE_SCALE = 1000
 _TITLES = ("subject", "title", "headline")
+
+
+class Typical(NamedTuple):
+    """Each row's main topic, and how good an example of it the row is."""
+
+    main: Array
+    worth: Array
 
 
 def shown_columns(corpus: Corpus, text: bool, named: Sequence[str] | None) -> list[str]:
@@ -61,22 +68,25 @@ def title_column(columns: list[str]) -> str | None:
     return next((name for title in _TITLES for name in columns if name.lower() == title), None)
 
 
-def typical(mixtures: Array, lengths: Array) -> tuple[Array, Array]:
-    """Each row's main topic, and how good an example of it the row is. Short rows are doubted."""
+def typical(mixtures: Array, lengths: Array) -> Typical:
+    """The worth of a row is its main topic's share, doubted if the row is short."""
     main, share = np.zeros(len(mixtures), np.int64), np.zeros(len(mixtures))
     for rows in row_blocks(mixtures):
-        main[rows], share[rows] = mixtures[rows].argmax(axis=1), mixtures[rows].max(axis=1)
-    return main, share * lengths / (lengths + _HALF_TRUSTED_WORDS)
+        main[rows] = mixtures[rows].argmax(axis=1)
+        share[rows] = np.take_along_axis(mixtures[rows], main[rows, None], axis=1)[:, 0]
+    return Typical(main, share * lengths / (lengths + _HALF_TRUSTED_WORDS))
 
 
-def included_rows(model: TopicModel, columns: list[str], text: bool, first: Array) -> Array:
+def included_rows(
+    model: TopicModel, columns: list[str], text: bool, first: Array, documents: Typical
+) -> Array:
     """Every document if they fit. Otherwise `first`, then each topic's most typical, in turn."""
     corpus = model.corpus
     if not len(corpus):
         return np.arange(0)
     sizes = np.diff(corpus.texts.offsets) * text
     sample = np.array(evenly(len(corpus), 300))
-    own = flattened(corpus.table.select("id", *columns)[sample])
+    own = flattened(corpus.table[["id", *columns]][sample])
     row_cost = _ROW_BYTES + sum(_packed_size(column) for column in own) / len(sample)
     costs = np.full(len(corpus), row_cost)
     if text:
@@ -87,13 +97,12 @@ def included_rows(model: TopicModel, columns: list[str], text: bool, first: Arra
     loads = np.maximum(costs / MOST_PACKED_BYTES, sizes / MOST_TEXT_BYTES)
     if loads.sum() <= 1 and len(corpus) <= MOST_DOCUMENTS:
         return np.arange(len(corpus))
-    main, worth = typical(model.doc_topic, corpus.lengths)
-    table = pl.DataFrame({"main": main, "worth": worth * corpus.distinct})
+    table = pl.DataFrame({"main": documents.main, "worth": documents.worth * corpus.distinct})
     rank = pl.col("worth").rank("ordinal", descending=True) / pl.len().sqrt()
     turn = table.select(rank.over("main")).to_series().to_numpy() + len(corpus) * ~corpus.distinct
     turn[first] = 0
-    order = best_first(-turn)
-    order = order[loads[order] <= 0.5][:MOST_DOCUMENTS]
+    light = np.flatnonzero(loads <= 0.5)
+    order = light[best_first(-turn[light], MOST_DOCUMENTS)]
     return np.sort(order[np.cumsum(loads[order]) <= 1])
 
 
@@ -104,7 +113,7 @@ def _packed_size(column: pl.Series) -> int:
 def documents_part(model: TopicModel, rows: Array, columns: list[str]) -> dict[str, Any]:
     """The included documents, by column, without their text."""
     corpus = model.corpus
-    table = flattened(corpus.table.select("id", *columns)[rows])
+    table = flattened(corpus.table[["id", *columns]][rows])
     copies = np.flatnonzero(corpus.representative[rows] != rows)
     originals = corpus.table["id"].gather(corpus.representative[rows[copies]])
     return {

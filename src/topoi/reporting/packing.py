@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from isal import isal_zlib
 
-from topoi.arrays import Array, offsets_of, spans
+from topoi.arrays import Array, offsets_of, positions_in, spans
 from topoi.corpus.annotating import annotate
 from topoi.corpus.blocks import read_block
 from topoi.model import TopicModel
@@ -61,7 +61,7 @@ def _marks(model: TopicModel, rows: Array) -> pl.DataFrame:
     tokens, hidden = annotate(model.corpus, rows)
     coded = (
         tokens.drop("word")
-        .with_columns(code=_word_topics(model, tokens) + 1)
+        .with_columns(code=_word_topics(model, rows, tokens) + 1)
         .filter(pl.col("code") > 0)
     )
     marks = pl.concat([coded, hidden.with_columns(code=pl.lit(0, pl.Int64))])
@@ -72,21 +72,23 @@ def _marks(model: TopicModel, rows: Array) -> pl.DataFrame:
     )
 
 
-def _word_topics(model: TopicModel, tokens: pl.DataFrame) -> Array:
+def _word_topics(model: TopicModel, rows: Array, tokens: pl.DataFrame) -> Array:
     """Each token's likeliest topic among its passage's main ones, or -1 for the background."""
     corpus = model.corpus
     row, start, word = (tokens[name].to_numpy() for name in ("row", "start", "word"))
-    keys = (corpus.passages.document.astype(np.int64) << 32) + corpus.passages.start
-    passage = np.searchsorted(keys, (row << 32) + start, "right") - 1
-    passage = np.maximum(passage, corpus.passage_offsets[row])
-    changes = np.diff(passage, prepend=-1) != 0
-    mixtures, place = model.passage_topic[passage[changes]], np.cumsum(changes) - 1
+    firsts = corpus.passage_offsets[rows]
+    own = positions_in(firsts, corpus.passage_offsets[rows + 1] - firsts)
+    owners = corpus.passages.document[own].astype(np.int64)
+    # What comes before a document's first passage counts with it.
+    starts = np.where(own == corpus.passage_offsets[owners], 0, corpus.passages.start[own])
+    edges = np.searchsorted((row << 32) + start, (owners << 32) + starts)
+    mixtures, sizes = model.passage_topic[own], np.diff(edges, append=len(word))
     main = np.argsort(-mixtures, axis=1)[:, : 1 if model.one_topic_each else _CANDIDATE_TOPICS]
     topics, best = np.zeros(len(word), np.int64), np.full(len(word), -1.0)
     chances, width = model.topic_word.ravel(), len(corpus.words)
     for candidate, share in zip(main.T, np.take_along_axis(mixtures, main, 1).T, strict=True):
-        topic = candidate.take(place)
-        chance = chances.take(topic * width + word) * share.take(place)
+        topic = candidate.repeat(sizes)
+        chance = chances.take(topic * width + word) * share.repeat(sizes)
         np.putmask(topics, chance > best, topic)
         np.maximum(best, chance, out=best)
     if (background := model.background) is not None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from topoi.analysis.evaluation import evaluate
 from topoi.analysis.labels import with_labels
 from topoi.errors import TopoiError
 from topoi.files import PathLike, check_replaceable, expanded, replacing
@@ -18,16 +19,17 @@ from topoi.machine import command_line, usable_cores
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.reporting.frame import GENERATOR, frame
+from topoi.reporting.inclusion import shown_columns
 from topoi.reporting.making import making_part
 from topoi.reporting.packing import BATCH_CHUNKS, packed_json, text_parts
+from topoi.reporting.pairs import associations_part
 from topoi.reporting.panels import Panels
 
 MOST_TOPICS = 1000
 _MOST_THREADS = 6
 # The slowest come first, so that the threads finish together.
 _PANELS = (
-    "associations", "neighbours", "documents", "comparisons", "timeline", "words", "passages",
-    "quality", "heat",
+    "neighbours", "documents", "comparisons", "timeline", "words", "passages", "quality", "heat",
 )  # fmt: skip
 
 
@@ -51,6 +53,7 @@ def report(
         raise TopoiError("report needs a model. Get one from fit or load, or use explore.")
     check_topic_count(model.topic_count)
     check_page_path(path)
+    shown = shown_columns(model.corpus, text, columns)
     model, title = with_labels(model), title or "What is in these documents"
     model_name = command_line(Path(model_path).name) if model_path else "MODEL"
     # The products here are small, and BLAS's own threads would spin on cores that ours need.
@@ -60,10 +63,12 @@ def report(
         ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as pool,
         replacing(path) as file,
     ):
-        framing = pool.submit(frame, title)
-        panels = Panels(model, text, columns)
         try:
-            tasks = [pool.submit(task) for task in _tasks(panels, title, model_name)]
+            # These need not wait for the choice of documents.
+            framing, quality = pool.submit(frame, title), pool.submit(evaluate, model, runs=0)
+            tasks = [pool.submit(_part, "associations", partial(associations_part, model))]
+            panels = Panels(model, text, shown, quality)
+            tasks += map(pool.submit, _tasks(panels, title, model_name))
             before, after = framing.result()
             file.write(before)
             for task in tasks:

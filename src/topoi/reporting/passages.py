@@ -9,7 +9,7 @@ from topoi.analysis.rows import best_first, excerpt
 from topoi.arrays import Array
 from topoi.corpus.annotating import annotate
 from topoi.model import TopicModel
-from topoi.reporting.inclusion import typical
+from topoi.reporting.inclusion import Typical, typical
 
 SHOWN = 6
 _CANDIDATES = 14
@@ -21,9 +21,9 @@ _LONGEST_ANNOTATED = 400_000  # bytes; boilerplate hardly matters inside a longe
 _SENTENCE_END = re.compile(r"[.!?][\"”’)]?\s+|[。！？]|\n\s*\n")
 
 
-def best_passages(model: TopicModel) -> list[list[dict[str, Any]]]:
+def best_passages(model: TopicModel, documents: Typical) -> list[list[dict[str, Any]]]:
     """For each topic, up to `SHOWN` of: row, start (in characters), share, verbatim text."""
-    corpus, candidates = model.corpus, _candidates(model)
+    corpus, candidates = model.corpus, _candidates(model, documents)
     rows = np.unique(corpus.passages.document[np.concatenate(candidates)])
     tokens, hidden = annotate(
         corpus, rows[np.diff(corpus.texts.offsets)[rows] < _LONGEST_ANNOTATED]
@@ -65,10 +65,12 @@ def best_passages(model: TopicModel) -> list[list[dict[str, Any]]]:
     return found
 
 
-def _candidates(model: TopicModel) -> list[Array]:
+def _candidates(model: TopicModel, documents: Typical) -> list[Array]:
     """Each topic's most typical passages: one from a document, unless documents run short."""
     corpus, fitted = model.corpus, model.corpus.fitted_passages
-    main, worth = (each[fitted] for each in typical(model.passage_topic, corpus.passage_lengths))
+    split = len(corpus.counts) > len(corpus)
+    passages = typical(model.passage_topic, corpus.passage_lengths) if split else documents
+    main, worth = passages.main[fitted], passages.worth[fitted]
     found = []
     for topic in range(model.topic_count):
         own = np.flatnonzero(main == topic)
