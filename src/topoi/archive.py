@@ -88,7 +88,7 @@ class Archive:
         return name in self._members
 
     def json(self, name: str) -> Any:
-        return json.loads(bytes(self._bytes(name)))
+        return json.loads(bytes(self._bytes(name)), parse_constant=int)  # so NaN is malformed
 
     def table(self, name: str) -> pl.DataFrame:
         return pl.read_parquet(bytes(self._bytes(name)))

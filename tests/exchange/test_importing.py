@@ -115,3 +115,39 @@ def test_bad_files_are_refused(content, tmp_path):
     (tmp_path / "bad").write_bytes(content)
     with pytest.raises(topoi.TopoiError):
         topoi.import_model(tmp_path / "bad")
+
+
+def npy_claiming(shape):
+    header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}}}".ljust(118)
+    return b"\x93NUMPY\x01\x00v\x00" + header.encode() + bytes(48)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("m.npy", npy_claiming((2**35, 3)), "not a NumPy file"),
+        ("m.npy", npy_claiming((10**30, 3)), "not a NumPy file"),
+        ("m.npy", npy_claiming("(2, 3"), "not a NumPy file"),
+        ("m.json", b'{"a": {"dog": 1%s}}' % (b"0" * 400), "Write each topic"),
+        ("m.json", b'{"a": {"dog": 1e308, "cat": 1e308}}', "infinite"),
+        ("m.json", json.dumps({n: [f"w{n}"] for n in range(16_000)}).encode(), "the limits are"),
+        ("m.txt", "".join(f"{n}\tw\t1\n" for n in range(20_001)).encode(), "the limits are"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_impossible_sizes_and_numbers_are_refused(name, content, message, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(topoi.TopoiError, match=message):
+        topoi.import_model(tmp_path / name, WORDS)
+
+
+def test_brackets_in_a_name_are_no_pattern(model, tmp_path):
+    (path,) = topoi.export(model, "parquet", tmp_path / "m [1].parquet", table="topic_word")
+    assert topoi.import_model(path).words == model.words
+
+
+@pytest.mark.parametrize(
+    "words", [{"café": 2, "text": 0, "id": 1}, {2: "café", 0: "text", 1: "id"}]
+)
+def test_words_may_be_a_mapping_either_way(words):
+    assert topoi.from_topic_word(MATRIX, words).words == WORDS

@@ -7,24 +7,36 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from topoi.archive import MALFORMED
 from topoi.errors import TopoiError
 from topoi.reading.decoding import decoded
 from topoi.reading.job import Job, Options, Unreadable
 from topoi.spreadsheet import FORMULA_START
 
 LONGEST_TABLE = 2 << 30  # bytes, unpacked
+MOST_TOPICS, MOST_WEIGHTS = 20_000, 250_000_000
 
 _WORD_HEADINGS = {"word", "words", "term", "terms", "token", "vocab", "vocabulary", "feature"}
 _TOPIC_HEADINGS = {"topic", "topics", "name", "label"}
 
 # Arguments for `from_topic_word`.
 Found = dict[str, Any]
+
+
+def check_size(topics: int, words: int) -> None:
+    """A small file can describe a huge matrix, so this comes before the matrix is made."""
+    if topics > MOST_TOPICS or topics * words > MOST_WEIGHTS:
+        raise TopoiError(
+            f"Cannot import {topics:,} topics of {words:,} words: the limits are {MOST_TOPICS:,} "
+            f"topics, and {MOST_WEIGHTS:,} for topics times words. Leave out the rarest."
+        )
 
 
 def unpacked(path: Path) -> Iterator[bytes]:
@@ -43,15 +55,16 @@ def unpacked(path: Path) -> Iterator[bytes]:
 def read_topics(path: Path, encoding: str | None) -> Found:
     """A matrix from a .npy, JSON or delimited file, with its words and names if it has them."""
     if path.suffix.lower() == ".npy":
-        try:
-            return {"matrix": np.load(path, allow_pickle=False)}
-        except (ValueError, EOFError) as error:
-            raise TopoiError(f"{path} is not a NumPy file of plain numbers.") from error
+        with _expecting(path, "a NumPy file of plain numbers"):
+            return {"matrix": np.lib.format.open_memmap(path, "r")}
     if path.suffix.lower() == ".parquet":
-        try:
-            table = pl.read_parquet(path).cast(pl.String).fill_null("")
-        except pl.exceptions.PolarsError as error:
-            raise TopoiError(f"{path} is not a Parquet table of words and numbers.") from error
+        # Given a name, Polars would take any brackets in it for a pattern.
+        with _expecting(path, "a Parquet table of words and numbers"), path.open("rb") as file:
+            scan = pl.scan_parquet(file)
+            check_size(
+                *sorted((len(scan.collect_schema()), scan.select(pl.len()).collect().item()))
+            )
+            table = scan.cast(pl.String).fill_null("").collect()
         return _from_cells([table.columns, *map(list, table.iter_rows())], path)
     text = _text(path, encoding).lstrip("\n")
     if path.suffix.lower() == ".json" or re.match(r"\s*{", text):
@@ -63,15 +76,22 @@ def read_topics(path: Path, encoding: str | None) -> Found:
     return _from_cells(_cells(text, path), path)
 
 
-def read_words(path: Path, encoding: str | None) -> list[str]:
+def read_words(path: Path, encoding: str | None) -> Any:
     """A word on each line, a JSON list, or a JSON object from words to their columns."""
     text = _text(path, encoding)
     if path.suffix.lower() != ".json":
         return [line.strip() for line in text.split("\n") if line.strip()]
-    found = _json(text, path)
-    if isinstance(found, dict) and all(isinstance(place, int) for place in found.values()):
-        return sorted(found, key=found.__getitem__)
-    return found
+    return _json(text, path)
+
+
+@contextmanager
+def _expecting(path: Path, what: str) -> Iterator[None]:
+    try:
+        yield
+    except TopoiError:
+        raise
+    except (*MALFORMED, EOFError, OSError, FloatingPointError) as error:
+        raise TopoiError(f"{path} is not {what}.") from error
 
 
 def _text(path: Path, encoding: str | None) -> str:
@@ -96,31 +116,27 @@ def _json(text: str, path: Path) -> Any:
 def _from_json(found: Any, path: Path) -> Found:
     if not isinstance(found, dict) or not found.keys() >= {"topic_term_dists", "vocab"}:
         return {"matrix": found}
-    try:
+    what = "pyLDAvis's data, with a mixture and a length for each document"
+    with _expecting(path, what), np.errstate(over="raise", invalid="raise"):
         shares = np.array(found["doc_lengths"], float) @ np.array(found["doc_topic_dists"], float)
-    except (KeyError, TypeError, ValueError) as error:
-        raise TopoiError(f"{path} lacks a mixture and a length for each document.") from error
     return {"matrix": found["topic_term_dists"], "words": found["vocab"], "shares": shares}
 
 
 def _from_weights(text: str, path: Path) -> Found:
     schema = {"topic": pl.String, "word": pl.String, "weight": pl.Float64}
-    try:
+    with _expecting(path, "a topic, a word and a weight on every line"):
         table = pl.read_csv(
             text.encode(), has_header=False, separator="\t", quote_char=None, schema=schema
         )
-    except pl.exceptions.PolarsError as error:
-        raise TopoiError(f"Not every line of {path} is a topic, a word and a weight.") from error
-    return _from_entries(table.filter(pl.col("topic").is_not_null()), path)
+    return _from_entries(table.filter(pl.col("topic").is_not_null()))
 
 
-def _from_entries(table: pl.DataFrame, path: Path) -> Found:
+def _from_entries(table: pl.DataFrame) -> Found:
     from topoi.text.tokens import number_strings
 
     names, rows = number_strings(table["topic"])
     words, columns = number_strings(table["word"].fill_null(""))
-    if len(names) * len(words) > LONGEST_TABLE // 8:
-        raise TopoiError(f"{path} has {len(names):,} topics of {len(words):,} words: too many.")
+    check_size(len(names), len(words))
     matrix = np.zeros((len(names), len(words)))
     np.add.at(matrix, (rows, columns), table["weight"].to_numpy())
     if names.str.contains("^[0-9]{1,9}$").all():
@@ -159,7 +175,7 @@ def _from_cells(rows: list[list[str]], path: Path) -> Found:
         if _numbers(word).has_nulls():
             weight = _matrix([row[-1:] for row in rows[1:]], path)[:, 0]
             entries = {"topic": topic, "word": _plain(word), "weight": weight}
-            return _from_entries(pl.DataFrame(entries), path)
+            return _from_entries(pl.DataFrame(entries))
     titled = corner in {"", *_WORD_HEADINGS, *_TOPIC_HEADINGS}
     headed = titled or _numbers(first[1:]).has_nulls() or (_counts_up(first) and len(first) > 2)
     body = rows[headed:]

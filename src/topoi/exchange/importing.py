@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from topoi.analysis.labels import with_names
 from topoi.arrays import Array, ArrayWriter, row_blocks
 from topoi.corpus.given import check_columns
 from topoi.errors import TopoiError
-from topoi.exchange.foreign import read_topics, read_words, unpacked
+from topoi.exchange.foreign import check_size, read_topics, read_words, unpacked
 from topoi.exchange.sharing import vocabulary_only
 from topoi.exchange.state import read_state
 from topoi.files import PathLike, expanded
@@ -23,6 +24,8 @@ from topoi.notes import log
 from topoi.text.recipe import Recipe
 
 ALPHA = 0.1
+_LARGEST = 1e100  # so that no sum overflows
+_NOT_NUMBERS = (TypeError, ValueError, OverflowError)
 _NOMINAL_TOKENS = 1e6  # where only the topics' shares are known
 
 
@@ -119,12 +122,17 @@ def _written(topics: list[Any], more_words: Iterable[str]) -> tuple[Array, list[
         bags = [
             topic if isinstance(topic, Mapping) else Counter(_listed(topic)) for topic in topics
         ]
-        words = list(dict.fromkeys(chain(*bags, more_words)))
-        return np.array([[bag.get(word, 0) for word in words] for bag in bags], float), words
-    except (TypeError, ValueError) as error:
+        columns = {word: n for n, word in enumerate(dict.fromkeys(chain(*bags, more_words)))}
+        weights = [np.fromiter(bag.values(), float) for bag in bags]
+    except _NOT_NUMBERS as error:
         raise TopoiError(
             'Write each topic as words with weights, {"dog": 2, "cat": 1}, or as a list of words.'
         ) from error
+    check_size(len(bags), len(columns))
+    matrix = np.zeros((len(bags), len(columns)))
+    for row, bag, own in zip(matrix, bags, weights, strict=True):
+        row[[columns[word] for word in bag]] = own
+    return matrix, list(columns)
 
 
 def _listed(topic: Any) -> Iterable[str]:
@@ -133,24 +141,18 @@ def _listed(topic: Any) -> Iterable[str]:
 
 def _checked(matrix: Any, words: Iterable[str] | None) -> tuple[Array, tuple[str, ...]]:
     try:
-        weights = np.array(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
-    except (TypeError, ValueError) as error:
+        weights = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
+    except _NOT_NUMBERS as error:
         raise TopoiError("The topics must be a topics x words matrix of numbers.") from error
-    if isinstance(words, Mapping):  # scikit-learn maps words to columns, and gensim the reverse
-        by_word = all(isinstance(key, str) for key in words)
-        words = (
-            sorted(words, key=words.__getitem__) if by_word else [words[n] for n in sorted(words)]
-        )
-    if isinstance(words, str) or not isinstance(words, Iterable):
-        raise TopoiError("The matrix does not name its words. List them, in order, with --words.")
-    vocabulary = tuple(map(str, words))
+    vocabulary = _in_order(words)
     if weights.ndim == 2 and weights.shape[1] != len(vocabulary) == len(weights):
         log.info("The matrix has a row for each word, so its columns are taken as the topics.")
         weights = weights.T
     check_columns(weights.shape, vocabulary, "topic")
+    check_size(*weights.shape)
     if not weights.size:
         raise TopoiError("The matrix is empty. Give at least one topic and one word.")
-    if not (weights >= 0).all() or not np.isfinite(weights.sum()):
+    if not 0 <= weights.min() <= weights.max() < _LARGEST:
         raise TopoiError(
             "A weight is negative, missing or infinite. If they are logarithms, exponentiate them."
         )
@@ -159,14 +161,27 @@ def _checked(matrix: Any, words: Iterable[str] | None) -> tuple[Array, tuple[str
     return np.ascontiguousarray(weights), vocabulary
 
 
+def _in_order(words: Any) -> tuple[str, ...]:
+    """The word of each column. scikit-learn maps words to columns, and gensim the reverse."""
+    if isinstance(words, Mapping):
+        by_word = all(isinstance(key, str) for key in words)
+        by_column = {n: word for word, n in words.items() if isinstance(n, Integral)}
+        by_column = by_column if by_word else dict(words)
+        words = [by_column[n] for n in sorted(by_column)] if len(by_column) == len(words) else None
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise TopoiError("The matrix does not name its words. List them, in order, with --words.")
+    # JSON can spell half of a character, which nothing else can hold.
+    return tuple(str(word).encode(errors="replace").decode() for word in words)
+
+
 def _per_topic(name: str, values: Any, count: int) -> Array:
     try:
         found = np.broadcast_to(np.array(values, float), count).copy()
-    except (TypeError, ValueError) as error:
+    except _NOT_NUMBERS as error:
         raise TopoiError(
             f"{name} must be one number, or one for each of {count} topics."
         ) from error
-    if not (found >= 0).all() or not 0 < found.sum() < np.inf or (name == "alpha" and 0 in found):
+    if found.min() < 0 or not 0 < found.max() < _LARGEST or (name == "alpha" and 0 in found):
         raise TopoiError(f"{name} must be positive.")
     return found
 

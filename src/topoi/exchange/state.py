@@ -14,6 +14,7 @@ from topoi.corpus.corpus import Tokens
 from topoi.corpus.given import as_given, id_table
 from topoi.counts import Counts
 from topoi.errors import TopoiError
+from topoi.exchange.foreign import MOST_WEIGHTS, check_size
 from topoi.model import Record, TopicModel
 
 MOST_EMPTY = 5_000_000  # documents that a state skips cost nothing to claim, but memory to hold
@@ -45,8 +46,11 @@ def read_state(blocks: Iterator[bytes], path: Path) -> TopicModel:
         for doc, size, line in block.group_by("doc").agg(pl.len(), pl.first("line")).iter_rows():
             sizes[doc] = sizes.get(doc, 0) + size
             sources[doc] = line.partition(" ")[2].rsplit(" ", 4)[0]
-    if not sizes or last > len(sizes) + MOST_EMPTY:
-        raise TopoiError(f"{path} holds no tokens, or skips millions of documents.")
+    if not sizes:
+        raise TopoiError(f"{path} holds no tokens.")
+    # Each skipped document gets a mixture, so many topics allow fewer.
+    if last + 1 - len(sizes) > (most := min(MOST_EMPTY, MOST_WEIGHTS // len(alpha))):
+        raise TopoiError(f"{path} skips more than the limit of {most:,} empty documents.")
     lengths = np.zeros(last + 1, np.int64)
     lengths[list(sizes)] = list(sizes.values())
     named = (sources.get(doc, "NA") for doc in range(last + 1))
@@ -78,8 +82,7 @@ def _model(
     tokens: Tokens, topics: Array, words: tuple[str, ...], ids: list, alpha: Array, beta: float
 ) -> TopicModel:
     count, width = len(alpha), len(words)
-    if count * width > 1 << 28:
-        raise TopoiError(f"The state has {count:,} topics of {width:,} words: too many.")
+    check_size(count, width)
     topic_word, mixtures = np.zeros(count * width), scratch_array((len(ids), count), np.float32)
 
     def counted() -> Iterator[Counts]:
