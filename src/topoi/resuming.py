@@ -5,40 +5,55 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from topoi.archive import write_archive
 from topoi.corpus.blocks import Mapper
 from topoi.corpus.corpus import Corpus
+from topoi.corpus.given import Deferred, collected
+from topoi.corpus.journal import Journal
 from topoi.corpus.preparing import prepare
 from topoi.errors import TopoiError
 from topoi.files import replacing
 from topoi.notes import log
+from topoi.reading.collection import Collection
 from topoi.store import corpus_members, opened, read_corpus
 
 SECONDS_WORTH_SAVING = 20
+# The start of each pass is not stored. There are few passes, so this bounds what can be lost.
+SECONDS_UNSTORED = 8
 
 
 def prepare_or_resume(
     paths: Sequence[Path], options: dict[str, Any], mapper: Mapper, folder: Path
 ) -> Corpus:
-    """The corpus saved in `folder`, if it came from these very files and options, or a new one."""
+    """Prepare the files, taking up whatever `folder` holds for these very files and options."""
     saved = folder / "corpus.state"
     # Sizes and times alone do not show whether a pipe's content has changed.
     if not all(path.is_file() or path.is_dir() for path in paths):
         return prepare(paths, mapper=mapper, **options)
     identity, start = _identity(paths, options, folder), time.monotonic()
+    journal = Journal(folder, identity)
     with suppress(TopoiError), opened(saved) as (archive, manifest):
         if manifest["identity"] == identity:
             corpus = read_corpus(archive, manifest)
             log.info(f"Using the documents already prepared in {folder}.")
+            journal.clear()
             return corpus
-    corpus = prepare(paths, mapper=mapper, **options)
-    if time.monotonic() - start > SECONDS_WORTH_SAVING:
+
+    def read(reading_options: dict[str, Any]) -> Collection:
+        once = journal.keeping(map, SECONDS_WORTH_SAVING)
+        [collection] = once(partial(collected, paths), [reading_options])
+        return cast(Collection, collection)
+
+    corpus = prepare(Deferred(read), mapper=journal.keeping(mapper, SECONDS_UNSTORED), **options)
+    if journal or time.monotonic() - start > SECONDS_WORTH_SAVING:
         with replacing(saved, private=True) as file:
             write_archive(file, corpus_members(corpus, {"identity": identity}))
+        journal.clear()
     return corpus
 
 

@@ -1,8 +1,8 @@
 """Corpora whose words are taken as given: nothing is pruned, split or merged."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any
 
@@ -61,8 +61,17 @@ def check_columns(shape: tuple[int, ...], words: Sequence[str], row: str) -> Non
         raise TopoiError(f"The word {repeated!r} is repeated. Give each column its own word.")
 
 
+@dataclass(frozen=True)
+class Deferred:
+    """A source that reads itself, given the options for reading."""
+
+    read: Callable[[dict[str, Any]], Collection]
+
+
 def collected(source: Any, reading_options: dict[str, Any]) -> Collection:
     """Read a source that has at least one document."""
+    if isinstance(source, Deferred):
+        return source.read(reading_options)
     if not isinstance(source, Collection):
         from topoi.reading.sources import collect
 

@@ -1,0 +1,102 @@
+import io
+import json
+import os
+
+import pytest
+
+from topoi import resuming
+from topoi.archive import write_archive
+from topoi.corpus import blocks, duplicates, stream
+from topoi.store import corpus_members
+
+PASSES = ["mark", "_gather", "sift", "_signatures", "_similarities", "_survey", "_count"]
+
+
+class Worker:
+    """A mapper that records its work, and is interrupted at the fourth block of one pass."""
+
+    def __init__(self, stops_in=None):
+        self.stops_in, self.done = stops_in, []
+
+    def __call__(self, function, work):
+        name = getattr(function, "func", function).__name__
+        for number, result in enumerate(blocks.on_threads(2)(function, work)):
+            if (name, number) == (self.stops_in, 3):
+                raise KeyboardInterrupt
+            self.done.append(name)
+            yield result
+
+
+@pytest.fixture
+def source(tmp_path, prose):
+    texts = [f"{prose(40)} white house\nOrchard Committee stamp {n}" for n in range(60)]
+    rows = [{"text": text, "date": "2020-03-04"} for text in texts + texts[:30]]
+    path = tmp_path / "letters.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    return path
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "checkpoint"
+
+
+@pytest.fixture
+def run(source, folder, monkeypatch):
+    """Prepares the source in many blocks, as if every pass were long. Gives the corpus's bytes."""
+    monkeypatch.setattr(resuming, "SECONDS_UNSTORED", -1)
+    monkeypatch.setattr(resuming, "SECONDS_WORTH_SAVING", -1)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 1500)
+    monkeypatch.setattr(stream, "BLOCK_TOKENS", 700)
+    monkeypatch.setattr(duplicates, "BLOCK_TOKENS", 500)
+
+    def prepared(worker, place=folder, **options):
+        corpus, file = resuming.prepare_or_resume([source], options, worker, place), io.BytesIO()
+        write_archive(file, corpus_members(corpus, {}))
+        return file.getvalue()
+
+    return prepared
+
+
+def interrupt(run, name):
+    worker = Worker(name)
+    with pytest.raises(KeyboardInterrupt):
+        run(worker)
+    return worker
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_an_interrupted_pass_is_taken_up_and_gives_the_same_bits(run, folder, monkeypatch, name):
+    unbroken, resumed = Worker(), Worker()
+    expected = run(unbroken, folder.with_name("other"))
+    first = interrupt(run, name)
+    monkeypatch.setattr(resuming, "collected", lambda *_: pytest.fail("read again"))
+    assert run(resumed) == expected
+    for stored in PASSES[2:]:
+        assert (first.done + resumed.done).count(stored) == unbroken.done.count(stored)
+    assert list(folder.iterdir()) == [folder / "corpus.state"]
+
+
+def test_damaged_results_are_worked_out_again(run, folder):
+    expected = run(Worker(), folder.with_name("other"))
+    interrupt(run, "_count")
+    for number, path in enumerate(sorted(folder.iterdir())[::2]):
+        path.write_bytes(path.read_bytes()[: 150 * number])
+    assert run(Worker()) == expected
+
+
+def test_results_for_other_options_are_not_used(run, folder):
+    interrupt(run, "_count")
+    assert run(Worker(), split=10) == run(Worker(), folder.with_name("other"), split=10)
+    assert list(folder.iterdir()) == [folder / "corpus.state"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_results_are_private(run, folder):
+    interrupt(run, "sift")
+    assert {path.stat().st_mode & 0o077 for path in [folder, *folder.iterdir()]} == {0}
+
+
+def test_a_short_preparation_writes_nothing(source, folder):
+    resuming.prepare_or_resume([source], {}, map, folder)
+    assert not folder.exists()
