@@ -32,6 +32,11 @@ def typed(column: pl.Series) -> pl.Series:
         return column
     if not values.head(100).str.contains(r"^[-−]?\d[\d.,．\s'’eE+-]*$").all():
         return column
+    # 1.200 beside 4 may be twelve hundred; a program that wrote decimals would give 4.000.
+    pointed = cells.str.contains(".", literal=True)
+    may_be_thousands = cells.str.contains(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$")
+    if pointed.any() and not pointed.all() and (may_be_thousands == pointed).all():
+        return column
     cells = _with_points(cells.str.normalize("NFKC").str.replace("−", "-", literal=True))
     if cells.str.contains(r"^(0|-?[1-9][0-9]{0,17})$").all():
         return cells.cast(pl.Int64)

@@ -84,6 +84,9 @@ def series_of(name: str, cells: Sequence[object]) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {int, float} and all(abs(c) < 2**53 for c in cells if isinstance(c, int)):
         return pl.Series(name, cells, pl.Float64, strict=False)
+    if bytes in kinds and len(kinds) > 1:  # to be decoded together
+        texts = (cell if isinstance(cell, bytes) else cell_text(cell) for cell in cells)
+        return pl.Series(name, [t.encode() if isinstance(t, str) else t for t in texts], pl.Binary)
     if len(kinds) == 1 and kinds != {dict}:
         try:
             series = pl.Series(name, cells)
@@ -103,7 +106,7 @@ def batches_of(frames: Iterable[pl.DataFrame], job: Job, typed: bool = True) -> 
         text, id = chosen = chosen or choose_columns(frame, job)
         blank = pl.Series(dtype=pl.String).clear(frame.height)
         texts = blank if text is None else frame.get_column(text, default=blank)
-        if texts.dtype == pl.Binary and (texts := decoded_cells(texts, job)).dtype == pl.Binary:
+        if (texts := decoded_cells(texts, job)).dtype == pl.Binary:
             raise Unreadable(f"the column {text!r} is not text. Name another with --text")
         ids = None if id is None else as_strings(frame.get_column(id, default=blank))
         rest = pl.DataFrame([column for column in frame if column.name not in chosen])

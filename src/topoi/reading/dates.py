@@ -44,6 +44,7 @@ _TIME = (
     r"\s*(Z\b|(GMT|UTC)?[+-][0-9]{2}:?([0-9]{2})?\b)?(\s*\(.*\))?|T[0-9]{6}Z?$"
 )
 _EXCEL_EPOCH = date(1899, 12, 30)
+_JULIAN_EPOCH = 1_721_424.5
 _LAST_SHORT_YEAR = 2049  # a two-digit year is 1950 to 2049
 
 
@@ -52,7 +53,7 @@ class AmbiguousDates(TopoiError):
 
 
 def check_order(order: str | None) -> str | None:
-    """ "day", "month" or "year", from any usual way to say which comes first."""
+    """Which of "day", "month" and "year" comes first, from any usual way to say so."""
     if order is None:
         return None
     if (known := _ORDERS.get(re.sub(r"[\W_]", "", str(order).lower()))) is None:
@@ -102,7 +103,7 @@ def iso_days(series: pl.Series) -> pl.Series | None:
 
 def has_times(series: pl.Series) -> bool:
     """Whether the values say more than the day."""
-    pattern = r"[1-9][0-9]?:[0-9]{2}|:(0[1-9]|[1-5][0-9])|^[0-9]{9,}|^[0-9]{5}\.[0-9]"
+    pattern = r"[1-9][0-9]?:[0-9]{2}|:(0[1-9]|[1-5][0-9])|^[0-9]{9,}|^[0-9]{5,7}\.[0-9]"
     return bool(as_strings(series).str.replace(r"[+-][0-9:]{5}$", "").str.contains(pattern).any())
 
 
@@ -170,7 +171,7 @@ def _candidates(value: str) -> list[tuple[str, str, str | int, str | int]]:
 
 
 def _from_number(text: str) -> list[tuple[str, str, str | int, str | int]]:
-    """A year, 202001, 20200131, a day as Excel counts them, or seconds since 1970."""
+    """A year, 202001, 20200131, a day as Excel or SQLite counts them, or a Unix time."""
     whole, _, fraction = text.partition(".")
     if len(whole) == 4 and not fraction.strip("0"):
         return [("any", whole, 1, 1)]
@@ -180,8 +181,10 @@ def _from_number(text: str) -> list[tuple[str, str, str | int, str | int]]:
         return [("any", whole[:4], whole[4:6], whole[6:] or 1)]
     if len(whole) == 5 and 10_000 <= int(whole) < 73_000:
         day = _EXCEL_EPOCH + timedelta(int(whole))
-    elif len(whole) in (9, 10, 12, 13):
-        day = datetime.fromtimestamp(int(whole[:-3] if len(whole) > 10 else whole), UTC).date()
+    elif len(whole) == 7 and 2_378_497 <= float(text) < 2_488_070:  # 1800 to 2099
+        day = date.fromordinal(int(float(text) - _JULIAN_EPOCH))
+    elif len(whole) in (9, 10, 12, 13, 15, 16, 18, 19):  # seconds, down to nanoseconds
+        day = datetime.fromtimestamp(int(whole[: 9 + len(whole) % 3]), UTC).date()
     else:
         return []
     return [("any", str(day.year), day.month, day.day)]

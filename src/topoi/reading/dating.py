@@ -68,7 +68,7 @@ def _candidates(table: pl.DataFrame) -> list[str]:
 
 
 def _looks_like_dates(column: pl.Series) -> bool:
-    if column.dtype != pl.String:
+    if column.dtype not in (pl.String, pl.Categorical):
         return False
     sample = (column.drop_nulls() if column.has_nulls() else column)[:100].to_list()
     dates = sum(len(cell) < 40 and bool(_LOOKS_LIKE_A_DATE.match(cell)) for cell in sample)

@@ -69,19 +69,20 @@ def decoded(data: bytes, name: str, job: Job) -> str:
 
 
 def decoded_cells(column: pl.Series, job: Job) -> pl.Series:
-    """A column of bytes as strings, or as it is if they are not text."""
-    if not job.options.encoding:
-        with suppress(pl.exceptions.PolarsError):
-            return column.cast(pl.String)
-    if column.bin.contains(b"\0").any():
+    """A column of bytes as strings, or as it is if they are mostly not text."""
+    if column.dtype != pl.Binary or 2 * column.bin.contains(b"\0").sum() > column.count():
         return column
-    # Together, since one cell is too short to tell an encoding by.
-    cells, name = column.to_list(), f"column {column.name}"
-    try:
+    with suppress(pl.exceptions.PolarsError):
+        return column.cast(pl.String)
+    name = f"column {column.name}"
+    cells = [None if cell and b"\0" in cell else cell for cell in column]
+    try:  # together, since one cell is too short to tell an encoding by
         encoding = encoding_of(b"\n".join(filter(None, cells)), name, job)
+        texts = [None if cell is None else _text(cell, encoding, name, job) for cell in cells]
     except Unreadable:
         return column
-    texts = [None if cell is None else _text(cell, encoding, name, job) for cell in cells]
+    if blobs := cells.count(None) - column.null_count():
+        job.note("guess", "cell that is not text left empty", name, blobs)
     return pl.Series(column.name, texts, pl.String)
 
 

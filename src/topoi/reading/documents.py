@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Any
 
 from topoi.reading.decoding import decoded, line_feeds
-from topoi.reading.files import check_package, failing_as
+from topoi.reading.files import OLD_OFFICE, check_package, failing_as
 from topoi.reading.job import Document, Job, Unreadable
 
 _OUR_REPORT = re.compile(rb"""<meta\s+name=["']?generator["']?\s+content=["']?topoi\b""", re.I)
@@ -26,7 +26,9 @@ _BREAKS = {
          "tr"], "\x01"),
     **dict.fromkeys(["td", "th", "button"], " "),
 }  # fmt: skip
-_WORD_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_WORD_MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Tab stops, a text box's second copy, what was deleted or moved away, and reading aids.
+_WORD_UNSEEN = {"pPr", "rPr", "Fallback", "del", "moveFrom", "rt"}
 _UNSPACED = "[\u3001-\u30ff\u3400-\u9fff]"
 _PDFIUM = Lock()  # the library is not thread-safe
 
@@ -111,7 +113,7 @@ def parse_docx(data: bytes, name: str, job: Job) -> Document:
     import zipfile
     from xml.etree import ElementTree
 
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(OLD_OFFICE):
         raise Unreadable("it needs a password, or is an old Word file. Save it again as DOCX")
     with failing_as("not a readable DOCX file"), zipfile.ZipFile(io.BytesIO(data)) as package:
         check_package(package, len(data))
@@ -120,6 +122,8 @@ def parse_docx(data: bytes, name: str, job: Job) -> Document:
         roots = [ElementTree.fromstring(package.read(part)) for part in names]
         if not roots:
             raise Unreadable("not a readable DOCX file (it has no document part)")
+        if any(re.search(r"(?i)^word/(embeddings/.|a\w*chunk)", p) for p in package.namelist()):
+            job.skip(f"{name}: embedded files", "they are not read. Save them beside it")
         return Document("".join(text for root in roots for text in _word_text(root)).strip(), {})
 
 
@@ -129,12 +133,24 @@ def _word_text(element: Any) -> Iterator[str]:
         yield element.text or ""
     elif tag in _WORD_MARKS:
         yield _WORD_MARKS[tag]
-    # Left out: tab stops, the second copy of a text box, and the old place of moved text.
-    elif tag not in ("pPr", "rPr", "Fallback", "moveFrom"):
+    elif tag == "sdt" and element.find("{*}sdtPr/{*}showingPlcHdr") is not None:
+        pass  # a form's field that nobody filled in
+    elif tag not in _WORD_UNSEEN:
         yield "\n" if tag == "txbxContent" else ""
         for child in element:
             yield from _word_text(child)
-        yield "\n" if tag == "p" else ""
+        if tag == "p" and not _is_joined(element):
+            yield "\n"
+
+
+def _is_joined(paragraph: Any) -> bool:
+    """Whether its end was deleted, with changes tracked."""
+    first = next(iter(paragraph), None)
+    return (
+        first is not None
+        and first.tag.endswith("}pPr")
+        and any(mark.tag.endswith("}del") for mark in first.iter())
+    )
 
 
 def parse_pdf(data: bytes, name: str, job: Job) -> Document:
@@ -142,7 +158,9 @@ def parse_pdf(data: bytes, name: str, job: Job) -> Document:
     import pypdfium2
 
     pages = []
-    with _PDFIUM, failing_as("not a readable PDF"), closing(pypdfium2.PdfDocument(data)) as pdf:
+    with _PDFIUM, failing_as("not a readable PDF"), closing(_opened_pdf(data)) as pdf:
+        if pdf.count_attachments():
+            job.skip(f"{name}: attached files", "they are not read. Save them beside it")
         for number in range(len(pdf)):
             try:
                 with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
@@ -155,6 +173,23 @@ def parse_pdf(data: bytes, name: str, job: Job) -> Document:
     if blank:
         job.note("input", "PDF page with no text", name, blank)
     # PDFium marks the hyphen of a word broken over two lines, and has already joined the lines.
-    text = re.sub("[\x02\ufffe]", "", line_feeds("\f".join(pages)))
+    text = re.sub("[\x02\ufffe]", _hyphen, line_feeds("\f".join(pages)))
     # It also takes the gaps in justified Chinese and Japanese for spaces.
     return Document(re.sub(f" (?<={_UNSPACED} )(?={_UNSPACED})", "", text), {})
+
+
+def _opened_pdf(data: bytes) -> Any:
+    import pypdfium2
+
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise Unreadable("it needs a password. Save a copy without one") from None
+        raise
+
+
+def _hyphen(mark: re.Match[str]) -> str:
+    """The one in "Anglo-Saxon" belongs to the word."""
+    before, after = mark.string[mark.start() - 1], mark.string[mark.end() : mark.end() + 1]
+    return "-" if before.islower() and after.isupper() else ""

@@ -22,6 +22,7 @@ LARGEST_DOCUMENT = 1 << 30  # for formats that must be held whole
 FREE_UNPACKED_BYTES = 256 << 20
 MOST_UNPACKED_RATIO = 200
 
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also begins a new Office file that has a password
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _UNPACKERS = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}
 

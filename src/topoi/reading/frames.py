@@ -16,7 +16,8 @@ from topoi.reading.columns import (
     series_of,
     unused,
 )
-from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job
+from topoi.reading.decoding import decoded_cells
+from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job, Options
 from topoi.reading.jsons import frame_of
 
 
@@ -119,7 +120,8 @@ def _pandas_column(column: Any) -> pl.Series:
         column = column.dt.tz_localize(None)  # the day on the writer's own calendar
     if column.dtype.kind in "mM" and type(column.dtype).__module__.startswith("numpy"):
         return pl.Series(column.dt.as_unit("us").to_numpy())
-    return series_of("", _pandas_cells(column))
+    cells = series_of("", _pandas_cells(column))
+    return decoded_cells(cells, Job(Options()))
 
 
 def _pandas_cells(column: Any) -> list[Any]:

@@ -24,6 +24,7 @@ _ENVELOPE = re.compile(
 )
 _DOCX = "vnd.openxmlformats-officedocument.wordprocessingml.document"
 _PARSERS = {"pdf": parse_pdf, "x-pdf": parse_pdf, "docx": parse_docx, _DOCX: parse_docx}
+_WESTERN = ("iso-8859-1", "windows-1252")
 _SIGNATURES = ("pgp-signature", "pkcs7-signature", "x-pkcs7-signature")
 
 
@@ -85,10 +86,10 @@ def _unfolded(value: str, name: str, job: Job) -> str:
 
 def _text(data: bytes, charset: str | None, name: str, job: Job) -> str:
     """In the charset that the message states, unless that is missing or wrong."""
-    if charset:
+    # Mail programs say Latin-1 when they mean its Windows superset, or UTF-8.
+    for stated in ["utf-8", "cp1252"] if charset in _WESTERN else filter(None, [charset]):
         with suppress(LookupError, ValueError):
-            # Mail programs say Latin-1 when they mean its Windows superset.
-            return data.decode("cp1252" if charset == "iso-8859-1" else charset)
+            return data.decode(stated)
     try:
         return decoded(data, name, job)
     except Unreadable:
@@ -113,6 +114,8 @@ def _texts(part: Message, attachments: list[str], name: str, job: Job) -> Iterat
         return
     filename = _unfolded(part.get_filename() or "", name, job)
     attachments.extend([filename] if filename else [])
+    if transfer := part["content-transfer-encoding"]:  # the library knows no spaces after it
+        part.replace_header("content-transfer-encoding", str(transfer).strip())
     data = part.get_payload(decode=True)
     is_text = kind in ("text", "multipart") or filename.lower().endswith((".txt", ".md", ".csv"))
     # Many programs send every file as application/octet-stream, so its name comes first.

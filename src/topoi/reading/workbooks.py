@@ -1,0 +1,89 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+
+import fastexcel
+import polars as pl
+
+from topoi.reading.choosing import asked_for, note_choice, with_most_text
+from topoi.reading.columns import (
+    batches_of,
+    plain,
+    unused,
+)
+from topoi.reading.files import OLD_OFFICE, File, check_package
+from topoi.reading.grids import HEAD_ROWS, find_header, without_empty_rows
+from topoi.reading.job import BATCH_ROWS, Batch, Job, Unreadable
+
+MOST_CELLS = 100_000_000
+
+
+def read_workbook(file: File, job: Job) -> Iterator[Batch]:
+    """The sheet with the most text, and every other that has the same columns."""
+    with file.on_disk() as path:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as package:
+                check_package(package, path.stat().st_size)
+                for part in package.namelist():
+                    if re.fullmatch(r"xl/worksheets/[^/]*\.xml", part):
+                        _check_extent(package.read(part))
+        data = path.read_bytes()
+    if data.startswith(OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
+        raise Unreadable("it needs a password. Save a copy without one")
+    book = fastexcel.read_excel(data)
+    names = asked_for(book.sheet_names, "sheet", job)
+    jobs = {name: Job(job.options) for name in names}
+    sheets = {name: _sheet(book, name, file, jobs[name]) for name in names}
+    sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
+    if not sheets:
+        return
+    best = with_most_text({name: (sheet, sheet.height) for name, sheet in sheets.items()}, job)
+    columns = sheets[best].columns
+    same = [
+        name for name in sheets if [*map(plain, sheets[name].columns)] == [*map(plain, columns)]
+    ]
+    note_choice(same, list(sheets), "sheet", file, job)
+    frames: list[pl.DataFrame] = []
+    for name in same:
+        job.notes.extend(jobs[name].notes)
+        frame = sheets[name].rename(dict(zip(sheets[name].columns, columns, strict=True)))
+        if len(same) > 1:
+            frame = frame.with_columns(pl.lit(name).alias(unused("sheet", columns)))
+        frames.extend(frame.iter_slices(BATCH_ROWS))
+    yield from batches_of(frames, job, typed=False)
+
+
+def _check_extent(sheet: bytes) -> None:
+    """A sheet is loaded as a full rectangle, so one far cell could take all the memory."""
+    columns = set(re.findall(rb'<c r="([A-Z]{2,3})[0-9]+"[^<>/]*>', sheet))
+    if not columns:
+        return
+    widest = max(columns, key=lambda letters: (len(letters), letters))
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
+    rows = re.findall(rb'<c r="[A-Z]+([0-9]{1,9})"[^<>/]*>', sheet)
+    if width * (height := max(map(int, rows), default=0)) > MOST_CELLS:
+        raise Unreadable(
+            f"a sheet reaches column {widest.decode()} and row {height:,}, past the limit of "
+            f"{MOST_CELLS:,} cells. Delete the stray cells, or save it as CSV"
+        )
+
+
+def _sheet(book: fastexcel.ExcelReader, name: str, file: File, job: Job) -> pl.DataFrame:
+    grid = book.load_sheet(name, header_row=None, dtypes="string").to_polars()
+    if not grid.width:
+        return grid
+    if any(column.str.contains(r"^-?[0-9]+\.([0-9]{7}|0000)[0-9]*$").any() for column in grid):
+        # As strings, numbers are rounded to nine places.
+        exact = book.load_sheet(name, header_row=None, dtypes="float").to_polars()
+        grid = grid.with_columns(
+            pl.when(column.cast(pl.Float64, strict=False) != exact[column.name])
+            .then(exact[column.name].cast(pl.String))
+            .otherwise(column)
+            for column in grid
+        )
+    grid = grid.with_columns(pl.all().str.replace_all("\r\n?", "\n"))
+    names, start = find_header(grid.head(HEAD_ROWS).rows(), file.name, job)
+    body = without_empty_rows(grid.slice(start), file.name, job)
+    return body.rename(dict(zip(grid.columns, names, strict=False)))
