@@ -24,6 +24,7 @@ def words(text):
         ("The Dog's bone—gone!", "the dog bone gone"),
         ("Don’t 'quote' l'homme O'Brien", "don't quote homme o'brien"),
         ("C++ and C# on X11 in 1993, at 10am, B6", "c++ and c# on x11 in at"),
+        ("'dogs' ''twas o''clock g++'s #tag a+b ac++ café's", "dogs twas clock g++ tag ac café"),
         ("ﬁne co\xadoperation Ｗｉｄｅ", "fine cooperation wide"),
         ("İstanbul ΟΔΟΣ Straße", "istanbul οδος straße"),
         ("हिन्दी भाषा। தமிழ் மொழி", "हिन्दी भाषा தமிழ் மொழி"),

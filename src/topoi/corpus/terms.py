@@ -13,8 +13,8 @@ from topoi.corpus.blocks import Mapper
 from topoi.corpus.corpus import Tokens
 from topoi.corpus.stream import Run, Stream
 from topoi.counts import Counts
-from topoi.text.keys import KeyIndex, number_keys, run_starts, tally
-from topoi.text.phrases import JOINERS, find_phrases, pair_keys
+from topoi.text.keys import number_keys, run_starts, tally
+from topoi.text.phrases import JOINERS, Phrases, pair_keys, without_overlaps
 from topoi.text.tokens import number_strings
 
 # In place of a word's number.
@@ -48,7 +48,7 @@ class Terms:
 
     @cached_property
     def merger(self) -> "Merger":
-        return Merger(self.of_form, KeyIndex(pair_keys(*self.pairs.T)), len(self.stems))
+        return Merger(self.of_form, Phrases(self.pairs, len(self.stems)), len(self.stems))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +56,13 @@ class Merger:
     """All that the work on a block needs of `Terms`."""
 
     of_form: Array
-    phrases: KeyIndex
+    phrases: Phrases
     first_phrase: int
 
     def terms(self, run: Run) -> tuple[Array, Array]:
         """Each token's term, and where phrases start. A phrase's second word has the term -1."""
         terms = self.of_form.take(run.form)
-        at, entries = find_phrases(terms, run.joins, self.phrases)
+        at, entries = without_overlaps(*self.phrases.find(terms, run.joins))
         terms[at], terms[at + 1] = self.first_phrase + entries, -1
         return terms, at
 

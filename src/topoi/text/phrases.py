@@ -13,6 +13,7 @@ JOINERS = ("", " ", "-", "")
 APART, SPACE, HYPHEN, ABUTTING = range(4)
 LEAST_NPMI = 0.55
 MOST_PHRASES = 10_000
+_FIRST, _SECOND = 1, 2
 
 _JOIN_OF_BYTE = np.zeros(256, np.uint8)
 _JOIN_OF_BYTE[[ord(" "), ord("\n"), ord("-")]] = SPACE, SPACE, HYPHEN
@@ -40,8 +41,7 @@ def learn_phrases(terms: Array, joins: Array, passages: Array, least_passages: i
     """Phrases x 2: the pairs of terms with high normalised pointwise mutual information
     (Bouma 2009), strongest first. `passages` gives the passage of each token.
     """
-    at = np.flatnonzero(joins[1:])
-    keys = pair_keys(terms[at], terms[at + 1])
+    keys = pair_keys(terms[:-1], terms[1:])[joins[1:] > 0]
     least = int(np.clip(sqrt(len(terms)) / 60, 5, 25))
     pairs, counts = tally(keys, least)
     first, second = (
@@ -52,23 +52,39 @@ def learn_phrases(terms: Array, joins: Array, passages: Array, least_passages: i
     npmi = np.log(counts * size / (totals[first] * totals[second])) / np.log(size / counts)
     strong = np.flatnonzero((npmi >= LEAST_NPMI) & (first != second))
 
-    places, entries = KeyIndex(pairs[strong]).find(keys)
-    seen = np.sort(entries << 32 | passages[at[places]])
+    candidates = np.column_stack([first, second])
+    places, entries = Phrases(candidates[strong], len(totals)).find(terms, joins)
+    seen = np.sort(entries << 32 | passages[places])
     spread = np.bincount(seen[run_starts(seen)] >> 32, minlength=len(strong))
     strong = strong[spread >= max(least_passages, least // 2, 3)]
     strong = strong[np.argsort(-counts[strong], kind="stable")[:MOST_PHRASES]]
-    return np.column_stack([first[strong], second[strong]])
+    return candidates[strong]
 
 
-def find_phrases(terms: Array, joins: Array, phrases: KeyIndex) -> tuple[Array, Array]:
-    """The position of each phrase's first word, and its number. Of two that overlap, the one
-    with the lower number wins.
-    """
-    if not len(phrases):
-        return np.empty(0, np.intp), np.empty(0, np.intp)
-    joined = np.flatnonzero(joins[1:])
-    places, entries = phrases.find(pair_keys(terms[joined], terms[joined + 1]))
-    at = joined[places]
+class Phrases:
+    """Finds some pairs of terms, given as phrases x 2, among `term_count` terms."""
+
+    def __init__(self, pairs: Array, term_count: int) -> None:
+        self._index = KeyIndex(pair_keys(*pairs.T))
+        self._roles = np.zeros(term_count, np.uint8)
+        self._roles[pairs[:, 0]] |= _FIRST
+        self._roles[pairs[:, 1]] |= _SECOND
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def find(self, terms: Array, joins: Array) -> tuple[Array, Array]:
+        """The position of each phrase's first word, and its number."""
+        roles = self._roles.take(terms) if len(self) else np.zeros(len(terms), np.uint8)
+        likely = np.flatnonzero(
+            (roles[:-1] & _FIRST > 0) & (roles[1:] >= _SECOND) & (joins[1:] > 0)
+        )
+        places, entries = self._index.find(pair_keys(terms[likely], terms[likely + 1]))
+        return likely[places], entries
+
+
+def without_overlaps(at: Array, entries: Array) -> tuple[Array, Array]:
+    """Of two phrases that share a word, the one with the lower number wins."""
     overlap = np.flatnonzero(np.diff(at) == 1)
     wins = np.ones(len(at), bool)
     wins[overlap + (entries[overlap] <= entries[overlap + 1])] = False

@@ -1,13 +1,13 @@
 """The tokeniser.
 
-Texts are cut at ASCII spaces and punctuation with array operations on their bytes. Only the
-distinct pieces become strings, and only those that are not plain letters meet the Unicode rules.
+Texts are first cut into pieces. Only the distinct pieces become strings, and only those that are
+not plain ASCII meet the Unicode rules.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from string import ascii_letters, digits
+from string import digits
 from unicodedata import is_normalized, normalize
 
 import numpy as np
@@ -15,7 +15,8 @@ import polars as pl
 
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.errors import import_extra
-from topoi.text.keys import mixed, number_keys, run_starts
+from topoi.text.keys import number_keys
+from topoi.text.pieces import Pieces, cut, strings_at
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 LONGEST_WORD = 48
@@ -27,11 +28,6 @@ _CLITICS = (
     r"^(?:[cdjlmnst]|qu|un|jusqu|lorsqu|puisqu|quest|(?:a|da|de|ne|su|que)ll)'|'(?:s|d|m|ll|re|ve)$"
 )
 _WORD = r"^(?:\p{L}(?:[^0-9]|..)|[\p{Han}\p{Hangul}])"
-_KEPT_BYTES = (ascii_letters + digits).encode()
-_FOLD = bytes(byte if byte in _KEPT_BYTES or byte > 127 else 0 for byte in range(256)).lower()
-_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_HASHED_BYTES = 40
-_FIRST_UNSPACED_BYTE = 0xE0
 _STRAY_SHARE = 0.01  # of the bytes
 _INSIDE_KATAKANA = re.compile("\0(?<=[ァ-ヺー]\0)(?=[ァ-ヺー])")
 MARK = "\x01"
@@ -124,25 +120,19 @@ def scan(texts: pl.Series, segment: bool | None = None) -> Scan:
     """
     texts = texts.fill_null("") if texts.has_nulls() else texts
     joined = b"".join([b"\n", _joined(texts), b"\n" * 8])
-    data, folded = np.frombuffer(joined, np.uint8), _folded(joined)
-    start, end = _runs(folded != 0)
-    piece, examples = number_keys(_piece_keys(folded, start, end - start))
-    spelled = _spelled(folded, start[examples], end[examples])
-    pieces = _strings(spelled)
-    odd = _holding(spelled, (spelled > 127) | (spelled == ord("+")) | (spelled == ord("#")))
+    pieces = cut(joined)
+    odd = pieces.spellings.gather(pieces.odd)
+    unspaced = np.zeros(len(pieces.spellings), np.intp)
+    if segment is not False:
+        unspaced[pieces.odd] = odd.str.count_matches(_UNSPACED).to_numpy()
     if segment is None:
-        unspaced = np.zeros(len(pieces), np.intp)
-        if len(odd) and spelled.max() >= _FIRST_UNSPACED_BYTE:
-            unspaced[odd] = pieces.gather(odd).str.count_matches(_UNSPACED).to_numpy()
-        segment = bool(unspaced.any() and 3 * unspaced[piece].sum() > _STRAY_SHARE * len(data))
-    elided = np.setdiff1d(_holding(spelled, spelled == ord("'")), odd, assume_unique=True)
-    if len(elided):
-        pieces = pieces.scatter(elided, pieces.gather(elided).str.replace_all(_CLITICS, ""))
-    if len(odd):
-        forms, form, start, end = _split_pieces(pieces, odd, piece, start, end, segment)
-    else:
-        forms, numbers = number_strings(pieces)
-        form = numbers.take(piece)
+        stray = _STRAY_SHARE * len(joined)
+        segment = bool(unspaced.any() and 3 * unspaced[pieces.number].sum() > stray)
+    whole = odd.str.contains(f"^(?:{_TOKEN})$").to_numpy() & (unspaced[pieces.odd] == 0)
+    spellings = pieces.spellings.scatter(pieces.odd[whole], normalised(odd.filter(whole)))
+    pieces = replace(pieces, spellings=spellings, odd=pieces.odd[~whole])
+    forms, form, start, end = _split_pieces(pieces, segment)
+    data = np.frombuffer(joined, np.uint8)
     text_starts = _text_starts(texts) + 1
     offsets = np.searchsorted(start, text_starts)
     return Scan(forms, form, start, end, offsets, data, text_starts, segment)
@@ -176,88 +166,33 @@ def _joined(texts: pl.Series) -> bytes:
     return texts.str.join("\n").cast(pl.Binary).item()
 
 
-def _folded(joined: bytes) -> Array:
-    """The bytes in lower case, with NUL for the ASCII that cannot be part of a token."""
-    data = np.frombuffer(joined, np.uint8)
-    folded = np.frombuffer(bytearray(joined).translate(_FOLD), np.uint8)
-    at = np.flatnonzero(data == ord("'"))
-    folded[at[(folded[at - 1] != 0) & (folded[at + 1] != 0)]] = ord("'")
-    at = np.flatnonzero(data == ord("#"))
-    folded[at[(folded[at - 1] == ord("c")) | (folded[at - 1] == ord("f"))]] = ord("#")
-    at = np.flatnonzero(data == ord("+"))
-    at = at[
-        ((folded[at - 1] == ord("c")) | (folded[at - 1] == ord("g"))) & (data[at + 1] == ord("+"))
-    ]
-    folded[at] = folded[at + 1] = ord("+")
-    return folded
-
-
-def _spelled(data: Array, start: Array, end: Array) -> Array:
-    """Stretches of `data`, each followed by a NUL. None of them may reach its end."""
-    sizes = end - start + 1
-    spelled = data.take(positions_in(start, sizes))
-    spelled[np.cumsum(sizes) - 1] = 0
-    return spelled
-
-
-def _strings(spelled: Array) -> pl.Series:
-    return pl.Series([spelled.tobytes().decode()]).str.split("\0").explode()[:-1]
-
-
-def _holding(spelled: Array, wanted: Array) -> Array:
-    """The pieces that hold a `wanted` byte."""
-    pieces = np.searchsorted(np.flatnonzero(spelled == 0), np.flatnonzero(wanted))
-    return pieces[run_starts(pieces)]
-
-
-def _runs(inside: Array) -> tuple[Array, Array]:
-    """Where each run of True starts and ends. The first value and the last are False."""
-    edges = np.zeros(len(inside), bool)
-    np.greater(inside[1:], inside[:-1], out=edges[1:])
-    start = np.flatnonzero(edges)
-    np.less(inside[1:], inside[:-1], out=edges[1:])
-    return start, np.flatnonzero(edges)
-
-
 def _text_starts(texts: pl.Series) -> Array:
     return offsets_of(texts.str.len_bytes().to_numpy() + 1)
 
 
-def _piece_keys(folded: Array, start: Array, size: Array) -> Array:
-    """A key for each piece: its own bytes if they fit in eight, or else a hash of them."""
-    eights: Array = np.ndarray(len(folded) - 7, "<u8", folded.data, strides=(1,))
-    keys = eights[start]
-    keys &= _LOW_BYTES.take(size, mode="clip")
-    longer = np.flatnonzero(size > 8)
-    for done in range(8, _HASHED_BYTES, 8):
-        left = size[longer] - done
-        more = eights[start[longer] + done] & _LOW_BYTES.take(left, mode="clip")
-        keys[longer] = mixed(mixed(keys[longer]) ^ more)
-        longer = longer[left > 8]
-    keys[longer] = mixed(longer.astype(np.uint64) + np.uint64(1))  # too long to be worth matching
-    return keys
-
-
-def _split_pieces(
-    pieces: pl.Series, odd: Array, piece: Array, start: Array, end: Array, segment: bool
-) -> tuple[pl.Series, Array, Array, Array]:
-    """Replace each `odd` piece by the tokens in it, of which there may be none or several."""
-    place_among_odd = np.full(len(pieces), -1, np.int32)
+def _split_pieces(pieces: Pieces, segment: bool) -> tuple[pl.Series, Array, Array, Array]:
+    """Replace each odd piece by the tokens in it, of which there may be none or several."""
+    spellings, odd, piece = pieces.spellings, pieces.odd, pieces.number
+    start, end = pieces.start, pieces.end
+    if not len(odd):
+        forms, numbers = number_strings(spellings)
+        return forms, numbers.take(piece), start, end
+    place_among_odd = np.full(len(spellings), -1, np.int32)
     place_among_odd[odd] = np.arange(len(odd))
-    is_plain, odd_pieces = place_among_odd < 0, pieces.gather(odd)
+    is_plain, odd_pieces = place_among_odd < 0, spellings.gather(odd)
     inner, first, last = _inner_tokens(odd_pieces, segment)
     odd_starts = _text_starts(odd_pieces)
     odd_offsets = np.searchsorted(first, odd_starts)
     origins = np.repeat(odd_starts[:-1], np.diff(odd_offsets))
-    forms, numbers = number_strings(pl.concat([pieces.filter(is_plain), normalised(inner)]))
-    plain_count = len(pieces) - len(odd)
+    forms, numbers = number_strings(pl.concat([spellings.filter(is_plain), normalised(inner)]))
+    plain_count = len(spellings) - len(odd)
 
     at = np.flatnonzero((~is_plain).take(piece))
     which = place_among_odd[piece[at]]
     sizes = np.diff(odd_offsets)[which]
     tokens = positions_in(odd_offsets[which], sizes)
     bases = np.repeat(start[at], sizes) - origins[tokens]
-    plain_forms = np.zeros(len(pieces), np.intp)
+    plain_forms = np.zeros(len(spellings), np.intp)
     plain_forms[is_plain] = numbers[:plain_count]
     form = plain_forms.take(piece)
     if (sizes != 1).any():
@@ -275,7 +210,7 @@ def _inner_tokens(pieces: pl.Series, segment: bool) -> tuple[pl.Series, Array, A
     """The tokens of some pieces, with their bytes in the pieces joined by line breaks."""
     joined = pieces.str.join("\n")
     first, last = match_spans(joined, _TOKEN)
-    tokens = _strings(_spelled(np.frombuffer(f"{joined.item()}\n".encode(), np.uint8), first, last))
+    tokens = strings_at(np.frombuffer(_joined(joined) + b"\n", np.uint8), first, last)
     if not segment:
         return tokens, first, last
     unspaced = (tokens.str.contains(_UNSPACED) & (tokens.str.len_chars() > 1)).arg_true()
