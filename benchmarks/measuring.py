@@ -52,29 +52,34 @@ def _own_peak(pid="self"):
         return next((int(line.split()[1]) * 1024 / 1e6 for line in status if "VmHWM" in line), 0)
 
 
-def command(*arguments, cap=None, environment=None):
-    """The seconds and peak megabytes of a topoi command. `cap` is a hard limit in bytes."""
-    line = [sys.executable, "-m", "topoi", *map(str, arguments)]
+def command(*arguments, **options):
+    """As `python`, for a topoi command."""
+    return python("-m", "topoi", *arguments, **options)
+
+
+def python(*arguments, cap=None, environment=None):
+    """The seconds and peak megabytes of a fresh interpreter. `cap` is a hard limit in bytes."""
+    line = [sys.executable, *map(str, arguments)]
     began, peak = time.perf_counter(), 0
     with psutil.Popen(line, stdout=subprocess.DEVNULL, env=environment) as process:
         if cap:
             process.rlimit(psutil.RLIMIT_DATA, (cap, cap))
         while process.status() != psutil.STATUS_ZOMBIE:
             peak = max(peak, _own_peak(process.pid))
-            time.sleep(0.01)
+            time.sleep(0.004)
     if process.returncode:
-        raise SystemExit(f"This failed: topoi {' '.join(line[3:])}")
+        raise SystemExit(f"This failed: python {' '.join(line[1:])}")
     return time.perf_counter() - began, peak
 
 
-def show(rows):
+def show(rows, digits=3):
     """Print a table, or a list of dicts, whole."""
     with pl.Config(
         tbl_rows=-1,
         tbl_cols=-1,
-        tbl_width_chars=200,
+        tbl_width_chars=250,
         fmt_str_lengths=60,
-        float_precision=3,
+        float_precision=digits,
         tbl_formatting="MARKDOWN",
         tbl_hide_column_data_types=True,
         tbl_hide_dataframe_shape=True,

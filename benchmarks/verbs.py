@@ -1,189 +1,220 @@
-"""Time every verb and every reader, through the command and through Python, beside a baseline.
+"""Time every verb and every reader, as a command and in Python, beside a baseline.
 
-    python -m benchmarks.verbs CORPUS [--documents 1000 20000] [--only search csv ...]
+    python -m benchmarks.verbs CORPUS [--documents 1000 10000] [--only search csv start-up ...]
 
-CORPUS needs a column 'label'. Each size is a random sample of it. A command's time includes
-starting Python and loading the model; the Python and baseline times do not. Verbs that have their
-own benchmark against a peer show no baseline here.
+CORPUS needs a column 'label', and each size is a random sample of it. `update` and `import` take a
+tenth as many documents, and `generate` draws the same number at any size.
+
+"command" is a fresh process, with its imports, loading and printing, and so is the baseline's
+beside it. A reader has no verb, so its command only calls `topoi.read`, and its baseline's is the
+time of its imports plus that of its call. "Python" is the call alone, after any warming up.
+"growth" is how many times the call's time has grown since the size before.
 """
 
 import argparse
-import io
+import json
 import os
-import subprocess
 import sys
 import tempfile
 from datetime import date, timedelta
+from functools import cache, partial
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.feature_selection import chi2
 
 import topoi
+from benchmarks.baselines import (
+    BASELINES,
+    DRAWN,
+    QUERY,
+    SUBTOPICS,
+    TOPICS,
+    WORD,
+    best_time,
+    save_for_baselines,
+)
 from benchmarks.formats import FORMATS
-from benchmarks.measuring import command, show, timed
+from benchmarks.measuring import python, show
 
-TOPICS = 20
-QUERY = "good year"
+# What a reader's baseline imports, by the words of its name. Others need only the standard library.
+MODULES = {
+    "pandas": "pandas",
+    "openpyxl": "openpyxl",
+    "BeautifulSoup": "bs4",
+    "pypdf": "pypdf",
+    "python-docx": "docx",
+    "gensim": "gensim.corpora",
+    "mailbox": "mailbox",
+    "email": "email.policy",
+    "zipfile": "zipfile",
+}
 
 
-def verbs(table, source, saved, folder):
-    """For each verb: its command line, its Python call, and the baseline's name and call."""
-    model, texts, out = topoi.load(saved), table["text"].to_list(), folder / "out"
-    first, frame = table["id"][0], table.to_pandas()
-    mixtures = frame[["id"]].assign(**{str(k): model.doc_topic[:, k] for k in range(TOPICS)})
-    tfidf = TfidfVectorizer(stop_words="english")
-    vectors = tfidf.fit_transform(texts)
-
-    def counted():
-        return CountVectorizer(stop_words="english", min_df=5, binary=True).fit_transform(texts)
-
-    def nearest(vector):
-        return np.argsort(-(vectors @ vector.T).toarray().ravel())[:10]
-
-    def by_month():
-        return (
-            mixtures.drop(columns="id")
-            .groupby(frame["date"].dt.to_period("M"))
-            .agg(["mean", "sem"])
-        )
-
-    def drawn():
-        random, words = np.random.default_rng(0), np.array(model.words)
-        counts = random.multinomial(50, random.dirichlet(model.alpha, 500) @ model.topic_word)
-        return [" ".join(np.repeat(words, row)) for row in counts]
-
+def verbs(table, folder):
+    """For each verb, the rest of its command line and its Python call."""
+    source, new, saved = folder / "source.jsonl", folder / "new.jsonl", folder / "model.topoi"
+    matrix, words, out = folder / "matrix.npy", folder / "words.txt", folder / "out.topoi"
+    page, drawing, tables = folder / "page.html", folder / "words.svg", folder / "tables"
+    model, first, csv = topoi.load(saved), table["id"][0], ("--format", "csv")
     return {
-        "fit": (["fit", source, "-k", TOPICS, "-o", out], lambda: topoi.fit(source, TOPICS)),
-        "choose": (["choose", source], lambda: topoi.choose(source)),
-        "infer": (["infer", saved, source, "--format", "csv"], lambda: topoi.infer(model, source)),
-        "topics": (["topics", saved], lambda: topoi.topics(model)),
-        "documents": (["documents", saved, "--format", "csv"], lambda: topoi.documents(model)),
-        "notes": (["notes", saved], lambda: topoi.ledger(model)),
-        "label": (["label", saved, 0, "A name"], lambda: topoi.label(model, 0, "A name")),
-        "evaluate": (["evaluate", saved], lambda: topoi.evaluate(model)),
-        "hierarchy": (["hierarchy", saved], lambda: topoi.hierarchy(model)),
+        "fit": (
+            [source, "-k", TOPICS, "-o", out],
+            lambda: topoi.save(topoi.fit(source, TOPICS), out),
+        ),
+        "explore": (
+            [source, "-k", TOPICS, "-o", page, "--no-open"],
+            lambda: topoi.explore(source, page, topics=TOPICS, open_browser=False),
+        ),
+        "choose": ([source], lambda: topoi.choose(source)),
+        "evaluate": ([saved], lambda: topoi.evaluate(model)),
         "subtopics": (
-            ["subtopics", saved, 0, "-k", 5],
-            lambda: topoi.subtopics(model, 0, topics=5),
+            [saved, 0, "-k", SUBTOPICS],
+            lambda: topoi.subtopics(model, 0, topics=SUBTOPICS),
         ),
-        "report": (
-            ["report", saved, "-o", folder / "r.html"],
-            lambda: topoi.report(model, folder / "r.html"),
+        "infer": ([saved, source, *csv], lambda: topoi.infer(model, source)),
+        "import": (
+            [matrix, new, "--words", words, "-o", out],
+            lambda: topoi.save(topoi.import_model(matrix, words, documents=new), out),
         ),
-        "associations": (
-            ["associations", source],
-            lambda: topoi.associations(table),
-            "CountVectorizer",
-            counted,
+        "update": ([saved, new, "-o", out], lambda: topoi.save(topoi.update(model, new), out)),
+        "topics": ([saved], lambda: topoi.topics(model)),
+        "documents": ([saved, *csv], lambda: topoi.documents(model)),
+        "notes": ([saved], lambda: topoi.ledger(model)),
+        "label": ([saved, 0, "A name"], lambda: topoi.save(topoi.label(model, 0, "A name"), out)),
+        "hierarchy": ([saved], lambda: topoi.hierarchy(model)),
+        "report": ([saved, "-o", page], lambda: topoi.report(model, page)),
+        "figure": (
+            [saved, "words", "-o", drawing],
+            lambda: topoi.figure(model, "words").save(drawing),
         ),
-        "keywords": (
-            ["keywords", source, "--by", "label"],
-            lambda: topoi.keywords(table, by="label"),
-            "CountVectorizer, chi2",
-            lambda: chi2(counted(), frame["label"]),
-        ),
-        "search": (
-            ["search", saved, QUERY],
-            lambda: topoi.search(model, QUERY),
-            "TF-IDF, ready built, no excerpts",
-            lambda: nearest(tfidf.transform([QUERY])),
-        ),
-        "similar": (
-            ["similar", saved, first],
-            lambda: topoi.similar(model, first),
-            "TF-IDF, ready built, no excerpts",
-            lambda: nearest(vectors[0]),
-        ),
-        "select": (
-            ["select", saved, "--query", "good", "--format", "csv"],
-            lambda: topoi.select(model, query="good"),
-            "pandas str.contains",
-            lambda: frame[frame["text"].str.contains(r"\bgood\b", case=False)],
-        ),
+        "associations": ([source], lambda: topoi.associations(table)),
+        "entropy": ([source, "--word", WORD], lambda: topoi.entropy(table, WORD)),
+        "keywords": ([source, "--by", "label"], lambda: topoi.keywords(table, by="label")),
+        "search": ([saved, QUERY], lambda: topoi.search(model, QUERY)),
+        "similar": ([saved, first], lambda: topoi.similar(model, first)),
+        "select": ([saved, "--query", WORD, *csv], lambda: topoi.select(model, query=WORD)),
         "trends": (
-            ["trends", saved],
+            [saved, "--period", "month", *csv],
             lambda: topoi.trends(model, period="month"),
-            "pandas groupby",
-            by_month,
         ),
-        "generate": (
-            ["generate", saved, "-n", 500],
-            lambda: topoi.generate(model, 500),
-            "NumPy multinomial",
-            drawn,
-        ),
+        "generate": ([saved, "-n", DRAWN, *csv], lambda: topoi.generate(model, DRAWN)),
         "export": (
-            ["export", saved, "--to", "csv", "-o", folder / "tables"],
-            lambda: topoi.export(model, "csv", folder / "tables"),
-            "pandas to_csv, mixtures only",
-            lambda: mixtures.to_csv(io.StringIO()),
+            [saved, "--to", "csv", "-o", tables],
+            lambda: topoi.export(model, "csv", tables),
         ),
     }
 
 
-def readers(table, folder, wanted):
-    for name, (write, baseline, read) in FORMATS.items():
-        if wanted(name):
-            path = write(table, folder)
-            yield (
-                name,
-                (None, lambda path=path: topoi.read(path), baseline, lambda r=read, p=path: r(p)),
-            )
+def fresh(*arguments):
+    """The seconds and peak megabytes of Python, with compiled bytecode as pip leaves it."""
+    folder = Path(os.environ["PYTHONPYCACHEPREFIX"])
+
+    def compiled():
+        return sum(len(names) for *_, names in os.walk(folder))
+
+    before, measured = compiled(), python(*arguments)
+    return measured if compiled() == before else python(*arguments)
 
 
-def measure(name, size, line, call, baseline=None, peer=None):
-    def best(job):
-        first = timed(job)[0]  # it pays for imports and caches
-        return min(first, timed(job)[0])
+def warm_time(call, warmed):
+    """The first call of its kind in this process pays for imports and kernels."""
+    if not warmed:
+        call()
+    return best_time(call)
 
-    ours, theirs = best(call), peer and best(peer)
-    seconds, peak = command("-q", *line) if line else (None, None)
-    return {"job": name, "documents": size, "command": seconds, "peak MB": peak and round(peak)} | {
-        "Python": ours,
+
+def measure_verb(verb, line, call, folder, warmed):
+    ours = warm_time(call, warmed), *fresh("-m", "topoi", "-q", verb, *line)
+    seconds, peak = fresh("-W", "ignore", "-m", "benchmarks.baselines", verb, folder)
+    job, correction = json.loads((folder / "times.json").read_text())
+    return row(BASELINES[verb][0], ours, (job, seconds + correction, peak))
+
+
+@cache
+def import_time(baseline):
+    modules = [MODULES.get(word, "sys") for word in baseline.replace(",", "").split()]
+    return min(fresh("-c", f"import {', '.join(modules)}")[0] for _ in range(2))
+
+
+def measure_reader(name, table, folder, warmed):
+    write, baseline, read = FORMATS[name]
+    path = write(table, folder)
+    program = "import sys, topoi; topoi.read(sys.argv[1])"
+    ours = warm_time(partial(topoi.read, path), warmed), *fresh("-c", program, path)
+    theirs = warm_time(partial(read, path), warmed)
+    return row(baseline, ours, (theirs, theirs + import_time(baseline), None))
+
+
+def row(baseline, ours, theirs):
+    """Each side is the seconds of its call, the seconds of its process, and that one's peak."""
+    return {
+        "command": ours[1],
+        "its command": theirs[1],
+        "sooner by": theirs[1] / ours[1],
+        "peak MB": round(ours[2]),
+        "its peak": theirs[2] and round(theirs[2]),
+        "Python ms": 1000 * ours[0],
+        "its ms": 1000 * theirs[0],
+        "call sooner by": theirs[0] / ours[0],
         "baseline": baseline,
-        "its time": theirs,
-        "sooner by": theirs and theirs / ours,
     }
 
 
-def start_up(source, folder):
-    line = [sys.executable, "-m", "topoi", "--help"]
-    least = min(timed(subprocess.run, line, capture_output=True)[0] for _ in range(5))
-    cache = {**os.environ, "NUMBA_CACHE_DIR": str(folder / "cache")}
-    cold, warm = (
-        command("-q", "fit", source, "-k", TOPICS, environment=cache)[0] for _ in range(2)
-    )
-    print(f"--help takes {least:.2f} s. An empty cache adds {cold - warm:.1f} s to a fit.")
+def start_up(folder):
+    for name, line in (
+        ("topoi --help", ("-m", "topoi", "--help")),
+        ("Importing NumPy and Polars", ("-c", "import numpy, polars")),
+    ):
+        print(f"{name} takes {min(fresh(*line)[0] for _ in range(5)):.2f} s.")
+    line = "-m", "topoi", "-q", "fit", folder / "source.jsonl", "-k", TOPICS
+    warm = fresh(*line)[0]
+    cold = python(*line, environment={**os.environ, "NUMBA_CACHE_DIR": str(folder / "cache")})[0]
+    print(f"A fit takes {warm:.1f} s, and an empty kernel cache adds {cold - warm:.1f} s.")
+
+
+def measure_all(corpus, size, folder, names, warmed):
+    dates = [date(2010, 1, 1) + timedelta(row * 2000 // size) for row in range(size)]
+    drawn = corpus.sample(size, seed=0).with_columns(date=pl.Series(dates))
+    drawn.write_ndjson(folder / "source.jsonl")
+    drawn[::10].with_columns(id="new " + pl.col("id")).write_ndjson(folder / "new.jsonl")
+    if names - FORMATS.keys():
+        model = topoi.fit(folder / "source.jsonl", TOPICS)
+        topoi.save(model, folder / "model.topoi")
+        save_for_baselines(folder, model)
+        if "start-up" in names and not warmed:
+            start_up(folder)
+        for verb, job in verbs(drawn, folder).items():
+            if verb in names:
+                yield verb, measure_verb(verb, *job, folder, warmed)
+    for name in FORMATS:
+        if name in names:
+            yield f"read {name}", measure_reader(name, drawn, folder, warmed)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    every = [*BASELINES, *FORMATS, "start-up"]
     parser.add_argument("corpus")
-    parser.add_argument("--documents", type=int, nargs="+", default=[1000, 20_000])
-    parser.add_argument("--only", nargs="+")
-    options, rows = parser.parse_args(), []
+    parser.add_argument("--documents", type=int, nargs="+", default=[1000, 10_000])
+    parser.add_argument("--only", nargs="+", choices=every, default=every, metavar="JOB")
+    options, rows = parser.parse_args(), {}
     corpus = topoi.read(options.corpus).select("id", "text", pl.col("label").fill_null("none"))
-
-    def wanted(name):
-        return not options.only or name in options.only
-
-    for size in (min(size, corpus.height) for size in options.documents):
-        dates = [date(2010, 1, 1) + timedelta(row * 2000 // size) for row in range(size)]
-        table = corpus.sample(size, seed=0).with_columns(date=pl.Series(dates))
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            source, saved = folder / "source.jsonl", folder / "model.topoi"
-            table.write_ndjson(source)
-            topoi.save(topoi.fit(source, TOPICS), saved)
-            if not rows and wanted("start-up"):
-                start_up(source, folder)
-            jobs = [job for job in verbs(table, source, saved, folder).items() if wanted(job[0])]
-            for job, parts in [*jobs, *readers(table, folder, wanted)]:
-                rows.append(measure(job, size, *parts))
-    show(pl.DataFrame(rows, infer_schema_length=None).sort("job", "documents"))
+    with tempfile.TemporaryDirectory() as scratch:
+        # Or a process would compile every module that it imports, wherever bytecode is not kept.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(Path(scratch, "bytecode")))
+        python("-m", "compileall", "-q", *topoi.__path__, Path(__file__).parent)
+        for size in sorted({min(size, corpus.height) for size in options.documents}):
+            (folder := Path(scratch, str(size))).mkdir()
+            for job, measured in measure_all(corpus, size, folder, set(options.only), bool(rows)):
+                print(f"Timed {job} on {size:,} documents.", file=sys.stderr)
+                rows.setdefault(job, []).append({"job": job, "documents": size} | measured)
+    if rows:
+        table = pl.DataFrame(
+            [row for own in rows.values() for row in own], infer_schema_length=None
+        )
+        growth = (pl.col("Python ms") / pl.col("Python ms").shift()).over("job")
+        show(table.select(pl.exclude("baseline"), growth=growth, baseline="baseline"), digits=2)
 
 
 if __name__ == "__main__":
