@@ -88,11 +88,11 @@ def test_points_that_may_mark_thousands_stay_text(save):
     assert found.select("a", "b").rows() == [("4", 1.125), ("1.200", 4.0)]
 
 
-@pytest.mark.parametrize("text", ["þþá var það", "a\x1eb"])
+@pytest.mark.parametrize("text", ["þá var það", "a\x1eb"])
 def test_a_load_file_keeps_its_marks_within_cells(save, text):
-    written = text.replace("það", "þþað")
+    written = text.replace("þ", "þþ")
     path = save("t.dat", load_file(["DocID", "Text"], ["1", PLAIN], ["2", written]))
-    assert texts(collect(path)) == [PLAIN, text.replace("þþ", "þ")]
+    assert texts(collect(path)) == [PLAIN, text]
 
 
 def test_mail_with_a_wrong_charset_or_a_space_after_its_coding(save):
@@ -194,3 +194,8 @@ def test_files_that_need_a_password(save):
     for name, content in locked.items():
         with pytest.raises(TopoiError, match="needs a password"):
             read(save(name, content))
+
+
+def test_a_quoted_line_feed_amid_tabs_after_an_untidy_row(save):
+    path = save("t.tsv", 'id\ttext\tn\n1\t5" tall\t1\n2\t"a\nb"\t2\n')
+    assert texts(collect(path)) == ['5" tall', "a\nb"]

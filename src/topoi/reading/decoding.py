@@ -43,8 +43,9 @@ def _is_utf8(data: bytes, final: bool = True) -> bool:
     if data.isascii():
         return b"\0" not in data and b"\x1b" not in data
     text = codecs.utf_8_decode(data, "replace", final)[0]
-    stray = text.count("\ufffd")
-    return b"\0" not in data and 2 * stray <= len(text) - len(text.encode("ascii", "ignore"))
+    stray, plain = text.count("\ufffd"), len(text.encode("ascii", "ignore"))
+    # Legacy text makes some sound characters by chance, but more strays than these.
+    return b"\0" not in data and stray <= min(len(text) - plain - stray, len(text) / 7)
 
 
 def _wrong(encoding: str) -> Unreadable:

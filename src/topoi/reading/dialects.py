@@ -53,7 +53,7 @@ def rows_of(lines: Iterable[str], dialect: Dialect, number: int = 1) -> Iterator
         )
         try:
             for cells in reader:
-                if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken):
+                if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken, cells):
                     break
                 yield Row(number, cells)
                 number += len(taken)
@@ -73,10 +73,10 @@ def rows_of(lines: Iterable[str], dialect: Dialect, number: int = 1) -> Iterator
         number += 1
 
 
-def _are_rows(lines: list[str]) -> bool:
+def _are_rows(lines: list[str], cells: list[str]) -> bool:
     """Whether one row's stray opening quote has merely met another's stray closing one."""
     tabs = {line.count("\t") for line in lines}
-    return len(tabs) == 1 and tabs != {0}
+    return len(tabs) == 1 and any("\t" in cell for cell in cells)
 
 
 def _split_loosely(line: str, dialect: Dialect) -> list[str]:
