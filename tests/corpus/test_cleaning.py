@@ -164,6 +164,8 @@ def test_damaged_and_automatic_text_goes(modelled, junk):
         "To unsubscribe I had to send them plums",
         "Sent from my orchard, with plums",
         "The original message was about plums",
+        "Sent Monday to the 2012 fair, where plums sold well",
+        "see Sent: Monday, May 7, 2012 9:15 AM and then came the plums",
         "see <http://example.org for plums\n>",
     ],
 )
@@ -187,3 +189,8 @@ def test_a_saved_recipe_keeps_the_rules_that_it_was_made_with(modelled):
     text = ["plums\nNovember 4, 2012"]
     assert modelled(prepare_like(corpus, text)[0], 0) == ["plums"]
     assert modelled(prepare_like(older, text)[0], 0) == ["plums", "november"]
+
+
+@pytest.mark.parametrize("line", ["UGx1bXMgYW5kIHBlYXJz" * 4, "M" + "4&QU;7,@86YD('!E87)S" * 3])
+def test_an_encoded_attachment_goes(modelled, line):
+    assert modelled(prepare([f"From: Ann\nTo: Bob\nplums\n{line}\npears"]), 0) == ["plums", "pears"]

@@ -14,6 +14,7 @@ from topoi.corpus.blocks import Mapper, evenly, read_block, text_blocks
 from topoi.corpus.stream import Stream, gather
 from topoi.corpus.terms import Terms
 from topoi.progress import progress
+from topoi.text.keys import run_starts
 from topoi.text.languages import UNSPACED, detect_languages, stop_words, stopped_tokens
 from topoi.text.phrases import learn_phrases
 from topoi.text.recipe import Recipe
@@ -101,7 +102,7 @@ def _with_content(lines: Entries, recipe: Recipe) -> Entries:
         return lines
     found = scan(pl.Series([text for text, _ in lines], dtype=pl.String), False)
     content = found.rows[~stopped_tokens(found, Rules(recipe).stop_words)]
-    return tuple(lines[row] for row in np.unique(content))
+    return tuple(lines[row] for row in content[run_starts(content)])
 
 
 def with_phrases(stream: Stream, terms: Terms, counted: Array, barred: Array, least: int) -> Terms:

@@ -100,7 +100,7 @@ def detect_languages(sample: Scan) -> tuple[str, ...]:
         hits = np.bincount(rows[hit], minlength=height)
         own = left & (hits >= 0.15 * sizes) & (hits >= (2 if found else 1))
         least = 1 if code == "en" else 2 if code in _NOT_LATIN else 3
-        varied = len(np.unique(forms[hit & own[rows]])) >= (4 if found else least)
+        varied = len(tally(forms[hit & own[rows]])[0]) >= (4 if found else least)
         return own if varied and own.sum() > (enough if found else 0.15 * height) else None
 
     while left.sum() > enough:

@@ -26,6 +26,7 @@ HEADER, QUOTE, SIGNATURE, ENCODED, MARKUP, ADDRESS, DISCLAIMER, NOTICE, DATE = r
 
 _LONGEST_CLAUSE = 600  # bytes
 _LONGEST_PLAIN_FIELD = 200
+_IS_BASE64 = np.array([bytes([byte]).isalnum() or byte in b"+/" for byte in range(256)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,7 @@ class _Searcher:
 
     def with_byte(self, character: str) -> Array:
         """Whether each text has an ASCII character."""
-        places = np.flatnonzero(self._found.data == ord(character))
-        return np.diff(np.searchsorted(places, self._found.text_starts)) > 0
+        return self._found.holds(np.flatnonzero(self._found.data == ord(character)))
 
     def having(self, pattern: str, among: Array | None = None) -> Array:
         """Whether each text is `among` those wanted, and has a match."""
@@ -86,8 +86,10 @@ class _Searcher:
         return Matches(rows, start + shift, end + shift)
 
 
-def find_markup(texts: pl.Series, found: Scan, edition: int) -> Spans:
-    """Every header, quote, tag and address in the texts that `found` is the scan of."""
+def find_markup(texts: pl.Series, found: Scan, edition: int) -> tuple[Spans, Array]:
+    """Every header, quote, tag and address in the texts that `found` is the scan of, and whether
+    each token is in one.
+    """
     search = _Searcher(texts, found)
     fields = search.matches(patterns.HEADER, search.having(patterns.LOOKS_LIKE_MAIL))
     is_mail = np.bincount(fields.row, minlength=len(texts)) >= 2
@@ -110,28 +112,38 @@ def find_markup(texts: pl.Series, found: Scan, edition: int) -> Spans:
         (SIGNATURE, search.matches(patterns.SIGNATURE, signed)),
         (SIGNATURE, search.matches(patterns.DEVICE, search.having(patterns.DEVICE))),
         (DISCLAIMER, clauses.where(_in_notices(clauses))),
-        (ENCODED, search.matches(patterns.ENCODED, is_mail)),
+        (ENCODED, search.matches(patterns.ENCODED, is_mail & _with_dense_lines(found))),
         (MARKUP, search.matches(patterns.MARKUP, search.with_byte("<") | search.with_byte("&"))),
         (ADDRESS, search.matches(patterns.URL, search.having(patterns.URL))),
         (ADDRESS, search.matches(patterns.MAIL_ADDRESS, search.with_byte("@"))),
     ]
+    hidden, first_edition = covered(found, _spans_of(groups)), len(groups)
     if edition >= 2 and search.has_lines.any():
-        shown = found.start[~covered(found, _spans_of(groups))]
+        shown = found.start[~hidden]
         for kind, more in _leftovers(search, is_mail, _with_years(found, shown)):
             new = np.searchsorted(shown, more.end) > np.searchsorted(shown, more.start)
             groups.append((kind, more.where(new)))
-    return _spans_of(groups)
+        hidden |= covered(found, _spans_of(groups[first_edition:]))
+    return _spans_of(groups), hidden
 
 
 def _leftovers(search: _Searcher, is_mail: Array, dated: Array) -> Iterator[tuple[int, Matches]]:
-    yield HEADER, search.matches(patterns.DAMAGED_HEADER, is_mail)
     yield DATE, search.matches(patterns.DATE_LINE, search.has_lines & dated)
-    for kind, sign, pattern in (
-        (NOTICE, patterns.NOTICE, patterns.NOTICE),
-        (ADDRESS, patterns.URL_PART, patterns.BROKEN_URL),
-        (MARKUP, patterns.STYLE_RULE, patterns.STYLE_LINE),
+    for kind, sign, pattern, among in (
+        (HEADER, patterns.DAMAGED_HEADER, patterns.DAMAGED_HEADER, is_mail),
+        (NOTICE, patterns.NOTICE, patterns.NOTICE, search.has_lines),
+        (ADDRESS, patterns.URL_PART, patterns.BROKEN_URL, search.has_lines),
+        (MARKUP, patterns.STYLE_RULE, patterns.STYLE_LINE, search.has_lines),
     ):
-        yield kind, search.matches(pattern, search.having(sign, search.has_lines))
+        yield kind, search.matches(pattern, search.having(sign, among))
+
+
+def _with_dense_lines(found: Scan) -> Array:
+    """Whether each text has a long line that starts as Base64 or uuencode would."""
+    starts = found.line_breaks[:-1][np.diff(found.line_breaks) > 60] + 1
+    heads = found.data[starts[:, None] + np.arange(16)]
+    uuencoded = (heads[:, 0] == ord("M")) & (heads < ord("a")).all(axis=1)
+    return found.holds(starts[uuencoded | _IS_BASE64[heads].all(axis=1)])
 
 
 def _with_years(found: Scan, starts: Array) -> Array:
@@ -140,7 +152,7 @@ def _with_years(found: Scan, starts: Array) -> Array:
     digits = found.data[starts[:, None] + np.arange(4)] - np.uint8(ord("0"))
     century = 10 * digits[:, 0] + digits[:, 1]
     years = starts[(digits <= 9).all(axis=1) & (century >= 18) & (century <= 20)]
-    return np.diff(np.searchsorted(years, found.text_starts)) > 0
+    return found.holds(years)
 
 
 def _spans_of(groups: list[tuple[int, Matches]]) -> Spans:

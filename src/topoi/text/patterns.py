@@ -70,11 +70,11 @@ _WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DAY = "[0-9]{1,2}(?:st|nd|rd|th)?"
 DAMAGED_HEADER = (
-    r"(?m)\n[ \t]*(?:(?:From|Sent|To|Cc)[;'.] .*|From .*\[mailto:.*|Subject(?:;|[ \r]*$)"
-    r"|[Aa]ccept-?[Ll]anguage:.*|»[» ]*(?:From|To|Cc):.*"
-    rf"|Sent {_WEEKDAY}[ .,].*[0-9]{{4}}.*"
+    r"(?m)\n[ \t]*(?:(?:From|Sent|To|Cc)[;'.] +[A-Z].{0,80}$|From .{0,60}\[mailto:"
+    r"|Subject(?:;|[ \r]*$)|[Aa]ccept-?[Ll]anguage:.*|»[» ]*(?:From|To|Cc):.*"
+    rf"|Sent {_WEEKDAY}[ .,].{{0,20}}[0-9]{{4}}[^a-z\n]*$"
     r"|Sent (?:wirelessly )?(?:[Ff]rom [Mm]y|via|[Uu]sing) [A-Z].{0,60}$)"
-    rf"| Sent: *{_WEEKDAY},? .*[0-9]:[0-9].*| Subject:|Original Mess[a-z ]{{0,4}}[^a-z\n]*$"
+    rf"| Sent: *{_WEEKDAY},? [^:\n]{{0,30}}:[0-9]| Subject:|Original Mess[a-z ]{{0,4}}[^a-z\n]*$"
 )
 DATE_LINE = (
     rf"(?m)^[ \t]*(?:(?:Date|Sent): *)?(?:(?:{_WEEKDAY},? +)?"

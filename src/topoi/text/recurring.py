@@ -28,11 +28,10 @@ Entries = tuple[tuple[str, int], ...]
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """The tokens of a scan that are not markup, as keys, cut into lines."""
+    """The tokens of a scan that are not markup, cut into lines."""
 
     found: Scan
     tokens: Array  # their positions in the scan
-    keys: Array
     shingle_keys: Array  # of the shingle that starts at each token; some run into the next text
     offsets: Array  # of each text's tokens
     starts: Array  # of each line's tokens, and the end of the last
@@ -76,7 +75,7 @@ def lines_of(found: Scan, hidden: Array) -> Lines:
     chosen = np.flatnonzero((sizes <= LONGEST_LINE) & ~tail & ~hidden[heads])
     line_keys = _line_keys(keys[positions_in(starts[chosen], sizes[chosen])], sizes[chosen])
     offsets = np.searchsorted(tokens, found.offsets)
-    return Lines(found, tokens, keys, _shingle_keys(keys), offsets, starts, chosen, line_keys)
+    return Lines(found, tokens, _shingle_keys(keys), offsets, starts, chosen, line_keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +110,8 @@ def stamp_hits(lines: Lines, index: KeyIndex) -> Hits:
     first, size = starts[:-1], np.diff(starts)
     fits = (size >= _SHORTEST_STAMP) & (size < SHINGLE)  # shingles find the longer ones
     first, size = first[fits], size[fits]
-    places, entries = index.find(_line_keys(lines.keys[positions_in(first, size)], size))
+    keys = _form_keys(found.masked_forms)[found.form[tokens[positions_in(first, size)]]]
+    places, entries = index.find(_line_keys(keys, size))
     hits = Hits(entries, first[places], size[places], lines.rows_of(first[places]))
     return hits.where(hits.size < np.diff(lines.offsets)[hits.row])
 

@@ -10,7 +10,7 @@ import polars as pl
 from topoi.arrays import Array
 from topoi.text.keys import run_starts
 from topoi.text.languages import stems, stopped_tokens
-from topoi.text.markup import KINDS, Spans, covered, find_markup
+from topoi.text.markup import KINDS, Spans, find_markup
 from topoi.text.passages import passage_starts
 from topoi.text.phrases import APART, joins_of
 from topoi.text.recipe import Recipe
@@ -61,8 +61,10 @@ class Sifted:
 def mark(rules: Rules, texts: pl.Series, with_lines: bool = True) -> Marked:
     """Scan a block, and find its markup if it is to be cleaned."""
     found, none = scan(texts, rules.segment), np.empty(0, np.intp)
-    markup = find_markup(texts, found, rules.edition) if rules.clean else Spans(none, none, none)
-    hidden = covered(found, markup)
+    if rules.clean:
+        markup, hidden = find_markup(texts, found, rules.edition)
+    else:
+        markup, hidden = Spans(none, none, none), np.zeros(len(found.form), bool)
     return Marked(found, markup, hidden, lines_of(found, hidden) if with_lines else None)
 
 

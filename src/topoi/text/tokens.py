@@ -69,6 +69,10 @@ class Scan:
         """The text that each token belongs to."""
         return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
 
+    def holds(self, positions: Array) -> Array:
+        """Whether each text has any of some ascending positions in `data`."""
+        return np.diff(np.searchsorted(positions, self.text_starts)) > 0
+
     def characters(self, rows: Array, positions: Array) -> Array:
         """Positions in `data`, as offsets in characters into the texts `rows`."""
         starts = self.text_starts[rows]
