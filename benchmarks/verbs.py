@@ -24,15 +24,15 @@ import polars as pl
 
 import topoi
 from benchmarks.baselines import (
-    BASELINES,
     DRAWN,
     QUERY,
     SUBTOPICS,
     TOPICS,
     WORD,
     best_time,
-    save_for_baselines,
 )
+from benchmarks.baselines.__main__ import BASELINES
+from benchmarks.baselines.saving import save_for_baselines
 from benchmarks.formats import FORMATS
 from benchmarks.measuring import python, show
 
