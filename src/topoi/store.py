@@ -65,6 +65,7 @@ def load(path: PathLike, *, documents: bool = True) -> TopicModel:
     """Open a .topoi file. Its large arrays are mapped, and read only where they are used.
 
     documents: False leaves them unread, which is enough for `topics`, `infer` and `generate`.
+        Such a model is saved without them.
     """
     with opened(path) as (archive, manifest):
         # Labels that were not saved are worked out from the documents.

@@ -9,15 +9,13 @@ import polars as pl
 
 from topoi.analysis.information import MEASURES, joint_entropy, strength, word_entropy
 from topoi.analysis.pairs import PairCounter, reads_backward
-from topoi.analysis.rows import best_first
+from topoi.analysis.rows import as_list, best_first, check_top
 from topoi.analysis.segments import Segments, segments
 from topoi.arrays import Array
 from topoi.corpus.blocks import on_threads
 from topoi.corpus.settings import check_min_documents
 from topoi.errors import TopoiError
 from topoi.progress import progress
-
-__all__ = ["associations", "entropy", "partners", "segments"]
 
 MOST_PAIRS = 20_000_000
 
@@ -52,8 +50,7 @@ def associations(
     """
     ranking = _Ranking(measure, top, min_documents, min_together)
     if word is not None:
-        several = isinstance(word, Iterable) and not isinstance(word, str)
-        word = " ".join(map(str, word)) if several else str(word)
+        word = " ".join(map(str, as_list(word)))
     found = segments(source, segment, spared=() if word is None else [word], **options)
     if word is None:
         return ranking.of_corpus(found, options.get("threads"))
@@ -77,7 +74,7 @@ def partners(
     """
     ranking = _Ranking(measure, top, min_documents, min_together)
     found = segments(source, segment, **options)
-    names = list(dict.fromkeys([words] if isinstance(words, str) else map(str, words)))
+    names = list(dict.fromkeys(map(str, as_list(words))))
     known = {name: query for name, query in zip(names, found.find(names), strict=True) if query}
     return ranking.of_queries(found, list(known), list(known.values()), options.get("threads"))
 
@@ -94,20 +91,20 @@ def entropy(
     With `given`, also given, together, conditional_entropy (what is left once the presence of
     `given` is known) and mi (the difference).
     """
-    names = [word] if isinstance(word, str) else list(map(str, word))
+    names = list(map(str, as_list(word)))
     asked = names if given is None else [*names, str(given)]
     if not names:
         raise TopoiError("Name at least one word.")
     found = segments(source, segment, spared=asked, **options)
-    queries, counter = [_required(found, name) for name in asked], _counter(found)
-    total, spread = counter.total, counter.count(queries)[0]
+    holders, total = [found.holding(_required(found, name)) for name in asked], len(found.counts)
+    spread = np.array([len(rows) for rows in holders])
     counts = spread[: len(names)]
     table = pl.DataFrame(
         {"word": names, "count": counts, "segments": total, "entropy": word_entropy(counts, total)}
     )
     if given is None:
         return table
-    together = counter.count([sorted({*query, *queries[-1]}) for query in queries[:-1]])[0]
+    together = np.array([np.isin(rows, holders[-1]).sum() for rows in holders[:-1]])
     other = np.full(len(names), spread[-1])
     return table.with_columns(
         given=pl.lit(str(given)),
@@ -150,7 +147,7 @@ class _Ranking:
         self.measure, self.top = str(measure).lower(), top
         if self.measure not in MEASURES:
             raise TopoiError(f"There is no measure {measure!r}. Use {', '.join(MEASURES)}.")
-        best_first(np.empty(0), top)
+        check_top(top)
         check_min_documents(least)
         self.least, self._together = least or 1, together
 

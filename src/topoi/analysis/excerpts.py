@@ -37,20 +37,20 @@ class Page:
 
         With `group`, a window gains most from the first mark of each group.
         """
-        ahead = np.append(self.break_start, len(self.text))
-        limit = np.minimum(
-            start + _WINDOW, ahead[np.searchsorted(self.break_start, start, "right")]
-        )
-        last = np.searchsorted(start, limit)
+        if len(start) < 2:
+            return start
+        ahead = np.concatenate([self.break_start, [len(self.text)]])
+        limit = np.minimum(start + _WINDOW, ahead[self.break_start.searchsorted(start, "right")])
+        last = start.searchsorted(limit)
 
         def summed(values: Array) -> Array:
-            running = np.append(0, np.cumsum(values))
+            running = np.concatenate([[0], values.cumsum()])
             return running[last] - running[:-1]
 
         scores = summed(gain)
         if group is not None:
             scores *= 0.1
-            for each in np.unique(group):
+            for each in sorted(set(group.tolist())):
                 scores += (summed(group == each) > 0) * gain[group == each][0]
             # Of two equal matches, the one amid prose says more than the one in a subject line.
             prose = np.searchsorted(self.start, limit) - np.searchsorted(self.start, start - _LEAD)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.rows import Topics, topic_numbers
+from topoi.analysis.rows import Topics, as_list, topic_numbers
 from topoi.arrays import Array, row_blocks
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
@@ -147,8 +147,7 @@ def _evaluated(table: pl.DataFrame, where: pl.Expr) -> Array:
 def _conditions(where: Any) -> Iterator[tuple[str, str, str]]:
     if isinstance(where, Mapping):
         for name, values in where.items():
-            several = isinstance(values, Iterable) and not isinstance(values, str)
-            if not (choices := list(values) if several else [values]):
+            if not (choices := as_list(values)):
                 raise TopoiError(f"The filter on {name!r} lists no values. Give at least one.")
             yield from ((name, "=", "" if value is None else str(value)) for value in choices)
         return

@@ -9,7 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from topoi.analysis.filters import Where, column_of, rows_passing
-from topoi.analysis.rows import best_first
+from topoi.analysis.rows import as_list, check_top
 from topoi.analysis.segments import Segments, opened, segments
 from topoi.arrays import Array, offsets_of, release, spans
 from topoi.errors import TopoiError
@@ -47,7 +47,7 @@ def keywords(
     """
     if not isinstance(background, Real) or not 0 <= float(background) < 1:
         raise TopoiError(f"The background's weight must be from 0 to below 1, not {background!r}.")
-    best_first(np.empty(0), top)
+    check_top(top)
     source, options = opened(source), {"keep_common": True, **options}
     other = None
     if against is not None and not _is_frequencies(against):
@@ -160,8 +160,7 @@ def _chosen(table: pl.DataFrame, document: Any, where: Where | pl.DataFrame) -> 
 
 
 def _with_ids(table: pl.DataFrame, wanted: Any) -> Array:
-    several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
-    ids = pl.Series(list(map(str, wanted if several else [wanted])), dtype=pl.String)
+    ids = pl.Series(list(map(str, as_list(wanted))), dtype=pl.String)
     column = as_strings(table["id"])
     if not ids.is_in(column.implode()).all():
         column, ids = (each.str.strip_chars().str.to_lowercase() for each in (column, ids))
@@ -172,10 +171,10 @@ def _with_ids(table: pl.DataFrame, wanted: Any) -> Array:
 
 
 def _in_topic(source: Any, topic: int | None) -> Array | bool:
-    from topoi.analysis.documents import document_blocks
-
     if topic is None:
         return True
+    from topoi.analysis.documents import document_blocks
+
     if not isinstance(source, TopicModel):
         raise TopoiError("Only a model has topics. Fit one, and give it as the source.")
     number = source.check_topic(topic)

@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
+import polars as pl
+
 from topoi.errors import TopoiError
 from topoi.files import PathLike
 from topoi.reading.columns import as_strings, listed, matching
-from topoi.reading.sources import collect
 from topoi.spreadsheet import FORMULA_START
 
 
 def read_columns(path: PathLike, *names: str) -> list[tuple[str, ...]]:
     """The rows of some columns as strings, without blank rows or the guard against formulas."""
+    from topoi.reading.sources import collect
+
     # Named, an id column is never made up from the numbers of the rows.
     table = collect(Path(path), id="id" if "id" in names else None, need_text=False).table
     columns = []
@@ -20,6 +23,10 @@ def read_columns(path: PathLike, *names: str) -> list[tuple[str, ...]]:
             raise TopoiError(
                 f"{path} needs the columns {' and '.join(names)}, but it has these: {own}."
             )
-        cells = as_strings(table[found]).fill_null("")
-        columns.append(cells.str.replace(f"^'{FORMULA_START[1:]}", "$1"))
+        columns.append(unguarded(as_strings(table[found]).fill_null("")))
     return [row for row in zip(*columns, strict=True) if any(row)]
+
+
+def unguarded(cells: pl.Series) -> pl.Series:
+    """Without the apostrophe that kept a spreadsheet from taking a cell for a formula."""
+    return cells.str.replace(f"^'{FORMULA_START[1:]}", "$1")

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from topoi.analysis.lists import unguarded
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.notes import log
 from topoi.reading.columns import as_strings, listed, matching
-from topoi.spreadsheet import FORMULA_START
 
 MARK, TICKET = "relevant", "ticket"
 
@@ -132,11 +132,11 @@ def _rows(corpus: Corpus, kept: Array, table: pl.DataFrame) -> list[int | None]:
             "Give the same options as when it was drawn, or draw a new sample."
         )
     ids = table["id"].str.strip_chars()
-    unguarded = ids.str.replace(f"^'{FORMULA_START[1:]}", "$1")
-    wanted = corpus.table["id"].is_in(pl.concat([ids, unguarded]).implode())
+    bare_ids = unguarded(ids)
+    wanted = corpus.table["id"].is_in(pl.concat([ids, bare_ids]).implode())
     known = dict(zip(corpus.table["id"].filter(wanted), wanted.arg_true(), strict=True))
     rows: list[int | None] = []
-    for stub, id, bare in zip(stubs, ids, unguarded, strict=True):
+    for stub, id, bare in zip(stubs, ids, bare_ids, strict=True):
         rows.append(int(stub[2]) if stub else known.get(bare, known.get(id)))
         if rows[-1] is None and id:
             raise TopoiError(

@@ -5,7 +5,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from topoi.analysis.information import least_avoided
 from topoi.analysis.segments import Segments
@@ -19,6 +18,8 @@ class PairCounter:
     """The segments of each word and the words of each segment. No words x words table is held."""
 
     def __init__(self, segments: Segments) -> None:
+        from scipy.sparse import csr_array
+
         counts = segments.counts
         self.total, self.spread = len(counts), segments.spread
         self.order = np.argsort(-self.spread, kind="stable")  # commonest first
@@ -81,7 +82,9 @@ class PairCounter:
         places = np.repeat(np.arange(len(queries)), np.diff(np.searchsorted(kept, doubled.indptr)))
         return spread, places, doubled.indices[kept], doubled.data[kept] >> 1
 
-    def _rows(self, words: Array, sizes: Array) -> csr_array:
+    def _rows(self, words: Array, sizes: Array) -> Any:
+        from scipy.sparse import csr_array
+
         indexes = words.astype(np.int32), offsets_of(sizes).astype(np.int32)
         return csr_array((np.ones(len(words), np.int32), *indexes), (len(sizes), len(self.spread)))
 

@@ -115,7 +115,7 @@ def _modelled_counts(corpus: Corpus, terms: list[Term]) -> Iterator[Array]:
     words, values = counts.words[pairs], counts.values[pairs]
     release(counts.words, counts.values)
     for term in terms:
-        own = np.isin(words, term.words)
+        own = term.covers(words)
         yield np.bincount(rows[own], values[own], len(corpus))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,12 +17,16 @@ EXCERPT_CHARACTERS = 240
 Topics = int | Iterable[int] | None
 
 
+def as_list(given: Any) -> list[Any]:
+    """One value or several, as a list. A string is one value."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
 def topic_numbers(model: TopicModel, topics: Topics) -> list[int]:
     """None, one or several topics as a list, checked and without repeats."""
     if topics is None:
         return []
-    several = topics if isinstance(topics, Iterable) and not isinstance(topics, str) else [topics]
-    return list(dict.fromkeys(model.check_topic(topic) for topic in several))
+    return list(dict.fromkeys(map(model.check_topic, as_list(topics))))
 
 
 def require_documents(corpus: Corpus) -> None:
@@ -82,7 +87,7 @@ def excerpt(text: str, start: int = 0, size: int = EXCERPT_CHARACTERS) -> str:
 
 def quoted_rows(top: int | None) -> int:
     """How many rows of a list get an excerpt, which costs as much as preparing the document."""
-    _check_top(top)
+    check_top(top)
     return top or 200
 
 
@@ -92,14 +97,14 @@ def excerpt_column(excerpts: list[str], height: int) -> pl.Series:
     return column.extend_constant(None, height - len(column))
 
 
-def _check_top(top: int | None) -> None:
+def check_top(top: int | None) -> None:
     if top is not None and top < 1:
         raise TopoiError(f"top must be 1 or more, not {top}.")
 
 
 def best_first(scores: Array, top: int | None = None) -> Array:
     """The places of the `top` highest scores, highest first; ties keep their order."""
-    _check_top(top)
+    check_top(top)
     places = np.arange(len(scores))
     if top is not None and top < len(scores):
         places = places[scores >= np.partition(scores, -top)[-top]]

@@ -120,7 +120,7 @@ def _topical(model: TopicModel, found: Found, mixture: Array, rows: Array) -> Ar
 
 def match_places(corpus: Corpus, found: Found, page: Page) -> Array:
     """Where the query's terms stand in a page, with the most telling first."""
-    starts = [page.start[np.isin(page.word, term.words)] for term in found.terms]
+    starts = [page.start[term.covers(page.word)] for term in found.terms]
     modelled = any(len(each) for each in starts)
     for number, term in enumerate(found.terms):
         if not len(starts[number]) and not (term.counted and modelled):

@@ -18,6 +18,7 @@ import polars as pl
 
 from topoi.analysis.boundaries import segment_kind, segment_starts, windows
 from topoi.analysis.rows import require_documents
+from topoi.analysis.vectors import spread_of
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, row_blocks, spans
 from topoi.corpus.blocks import BLOCK_TOKENS, on_threads
 from topoi.corpus.corpus import Corpus, Tokens
@@ -56,10 +57,14 @@ class Segments:
     @cached_property
     def spread(self) -> Array:
         """The number of segments that hold each word."""
-        spread = np.zeros(len(self.words), np.int64)
-        for pairs in row_blocks(self.counts.words):
-            spread += np.bincount(self.counts.words[pairs], minlength=len(spread))
-        return spread
+        return spread_of(self.counts)
+
+    def holding(self, words: Sequence[int]) -> Array:
+        """The segments that hold all of some distinct words."""
+        entries = self.counts.words
+        found = [np.flatnonzero(np.isin(entries[b], words)) + b.start for b in row_blocks(entries)]
+        rows = np.searchsorted(self.counts.offsets, np.concatenate(found), "right") - 1
+        return np.flatnonzero(np.bincount(rows) == len(words))
 
     def find(self, queries: Sequence[str]) -> list[list[int]]:
         """The word numbers in each query, or none if one of its words never occurs."""

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from topoi.analysis.narrowing import narrowed
-from topoi.analysis.rows import require_documents
+from topoi.analysis.rows import as_list, require_documents
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, row_blocks
 from topoi.corpus.corpus import Corpus
@@ -70,7 +70,7 @@ def _named(corpus: Corpus, ids: Iterable[Any]) -> Array:
     """Whether each document has one of the ids."""
     if "id" in getattr(ids, "columns", ()):
         ids = ids["id"]  # type: ignore[index]
-    wanted = pl.Series([ids] if isinstance(ids, str) else list(map(str, ids)), dtype=pl.String)
+    wanted = pl.Series(list(map(str, as_list(ids))), dtype=pl.String)
     if not len(wanted):
         raise TopoiError("The selection is empty. Give the id of at least one document.")
     known = corpus.table["id"]

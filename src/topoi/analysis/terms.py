@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -43,6 +44,14 @@ class Term:
         first, last = (bool(c.isalnum() and not _UNSPACED.match(c)) for c in ends)
         tail = r"\w*" if self.stem is not None else r"\b" * last
         return "(?i)" + r"\b" * first + r"[\W_]+".join(map(_literal, self.parts)) + tail
+
+    def covers(self, words: Array) -> Array:
+        """Whether each of some word numbers is one of the term's."""
+        return self._table.take(words, mode="clip")
+
+    @cached_property
+    def _table(self) -> Array:
+        return np.bincount(np.array(self.words, int), minlength=max(self.words, default=0) + 2) > 0
 
     def accepts(self, recipe: Recipe, spellings: list[str]) -> Array:
         """Whether each match of the pattern has the term's stem."""

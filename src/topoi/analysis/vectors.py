@@ -65,9 +65,9 @@ def document_counts(corpus: Corpus, rows: Array) -> Counts:
     """Documents x words, with each document's passages added up."""
     passages, edges = _passages(corpus, rows)
     parts = corpus.counts.take(passages)
-    offsets = parts.offsets[edges]
     if len(passages) == len(rows):
         return parts
+    offsets = parts.offsets[edges]
     keys = np.repeat(np.arange(len(rows)) << 32, np.diff(offsets)) | parts.words
     order = np.argsort(keys, kind="stable")  # which merges the sorted runs
     firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
@@ -91,12 +91,17 @@ def products(counts: Counts, vector: Array) -> Array:
 def rarity(corpus: Corpus) -> Array:
     """Each word's inverse frequency among the passages."""
     if corpus not in _rarities:
-        counts, spread = corpus.counts, np.zeros(corpus.counts.width)
-        for block in row_blocks(counts.words, 1 << 19):
-            spread += np.bincount(counts.words[block], minlength=counts.width)
-        release(counts.words)
-        _rarities[corpus] = np.log((len(counts) + 1) / (spread + 0.5)).astype(np.float32)
+        odds = (len(corpus.counts) + 1) / (spread_of(corpus.counts) + 0.5)
+        _rarities[corpus] = np.log(odds).astype(np.float32)
     return _rarities[corpus]
+
+
+def spread_of(counts: Counts) -> Array:
+    """The number of rows that hold each word."""
+    spread = np.zeros(counts.width, np.int64)
+    for block in row_blocks(counts.words, 1 << 19):
+        spread += np.bincount(counts.words[block], minlength=counts.width)
+    return spread
 
 
 def _passages(corpus: Corpus, rows: Array) -> tuple[Array, Array]:

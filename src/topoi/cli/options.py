@@ -49,9 +49,8 @@ def sources_argument(required: bool = True) -> Callable[[Command], Command]:
 
 
 model_argument = click.argument("model_path", metavar="MODEL")
-threads_option = click.option(
-    "--threads", type=click.IntRange(min=1), help="Threads to use.  [default: all cores]"
-)
+_THREADS: Options = {"type": click.IntRange(min=1), "help": "Threads to use.  [default: all cores]"}
+threads_option = click.option("--threads", **_THREADS)
 
 reading_options = option_group(
     "reading",
@@ -121,7 +120,7 @@ running_options = option_group(
         type=click.IntRange(min=0),
         help="The same seed gives the same result.  [default: 0]",
     ),
-    option("--threads", type=click.IntRange(min=1), help="Threads to use.  [default: all cores]"),
+    option("--threads", **_THREADS),
     option("--memory", metavar="SIZE", help="Such as 2GB.  [default: 70% of the machine's]"),
 )
 
