@@ -1,6 +1,6 @@
 """Time topoi's preparation against scikit-learn's CountVectorizer on the same strings.
 
-    python -m benchmarks.preparing CORPUS [--repeats 3] [--growth 10]
+    python -m benchmarks.preparing CORPUS [--repeats 3] [--growth 10] [--documents N]
 
 CORPUS is anything that topoi reads. Reading it is not timed. Each figure is the best of the
 repeats, which take turns.
@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import topoi
 from benchmarks.measuring import best_times
+from topoi.corpus.blocks import evenly
 
 PLAIN = {"phrases": False, "keep_boilerplate": True, "keep_duplicates": True}
 
@@ -21,8 +22,10 @@ def main() -> None:
     parser.add_argument("corpus")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--growth", type=int, default=10, help="the ratio of sizes to compare")
+    parser.add_argument("--documents", type=int, help="use only this many, evenly spread")
     options = parser.parse_args()
     texts = topoi.read(options.corpus)["text"].to_list()
+    texts = [texts[row] for row in evenly(len(texts), options.documents or len(texts))]
     part = texts[:: options.growth]
     times = best_times(
         {

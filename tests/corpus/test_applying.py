@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from topoi import Corpus, prepare
-from topoi.corpus.applying import annotate, lookup, prepare_like
+from topoi.corpus.annotating import annotate
+from topoi.corpus.applying import lookup, prepare_like
 from topoi.text.recipe import Recipe
 
 

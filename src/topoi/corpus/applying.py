@@ -1,4 +1,4 @@
-"""A corpus's recipe applied to new documents, to queries, and to its own text."""
+"""A corpus's recipe applied to new documents and to queries."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
-from topoi.corpus.annotating import annotate
 from topoi.corpus.blocks import BLOCK_TOKENS, Mapper, on_threads, read_block, text_blocks
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.corpus.given import as_given, collected, from_bags, from_tokens, number_tokens
@@ -20,8 +19,6 @@ from topoi.corpus.terms import UNKNOWN, count_words, survey
 from topoi.counts import Counts
 from topoi.reading.collection import Collection
 from topoi.text.sifting import sift
-
-__all__ = ["annotate", "lookup", "prepare_like"]
 
 
 def prepare_like(
