@@ -15,12 +15,13 @@ from topoi.analysis.labels import with_names
 from topoi.arrays import Array, ArrayWriter, row_blocks
 from topoi.corpus.given import check_columns
 from topoi.errors import TopoiError
-from topoi.exchange.foreign import check_size, read_topics, read_words, unpacked
-from topoi.exchange.sharing import vocabulary_only
+from topoi.exchange.foreign import read_topics, read_words, unpacked
+from topoi.exchange.matrices import check_size
 from topoi.exchange.state import read_state
 from topoi.files import PathLike, expanded
 from topoi.model import Background, Record, TopicModel
 from topoi.notes import log
+from topoi.store import vocabulary_only
 from topoi.text.recipe import Recipe
 
 ALPHA = 0.1

@@ -3,22 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from topoi.analysis.labels import with_labels
-from topoi.corpus.corpus import Corpus, Passages
-from topoi.counts import Counts
 from topoi.model import Record, TopicModel
-from topoi.text.recipe import Recipe
-from topoi.texts import Texts
-
-
-def vocabulary_only(words: tuple[str, ...], terms: tuple[str, ...], recipe: Recipe) -> Corpus:
-    """A corpus with no documents."""
-    none, nowhere = np.empty(0, np.int32), np.empty(0, np.int64)
-    counts = Counts(np.zeros(1, np.int64), none, np.empty(0, np.float32), len(words))
-    table, passages = pl.DataFrame(schema={"id": pl.String}), Passages(none, nowhere, nowhere)
-    return Corpus(table, Texts.blank(0), passages, counts, words, terms, recipe, none)
+from topoi.store import vocabulary_only
 
 
 def for_sharing(model: TopicModel) -> TopicModel:

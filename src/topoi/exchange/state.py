@@ -14,7 +14,7 @@ from topoi.corpus.corpus import Tokens
 from topoi.corpus.given import as_given, id_table
 from topoi.counts import Counts
 from topoi.errors import TopoiError
-from topoi.exchange.foreign import MOST_WEIGHTS, check_size
+from topoi.exchange.matrices import MOST_WEIGHTS, check_size
 from topoi.model import Record, TopicModel
 
 MOST_EMPTY = 5_000_000  # documents that a state skips cost nothing to claim, but memory to hold
