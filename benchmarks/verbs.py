@@ -16,6 +16,7 @@ import json
 import os
 import sys
 import tempfile
+import warnings
 from datetime import date, timedelta
 from functools import cache, partial
 from pathlib import Path
@@ -198,6 +199,7 @@ def main():
     parser.add_argument("--documents", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--only", nargs="+", choices=every, default=every, metavar="JOB")
     options, rows = parser.parse_args(), {}
+    warnings.filterwarnings("ignore", module="tomotopy")
     corpus = topoi.read(options.corpus).select("id", "text", pl.col("label").fill_null("none"))
     with tempfile.TemporaryDirectory() as scratch:
         # Or a process would compile every module that it imports, wherever bytecode is not kept.
