@@ -143,7 +143,7 @@ def test_a_file_that_kills_its_worker_is_skipped(save, tmp_path, monkeypatch):
         save(f"{number}.html", "<p>words")
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     monkeypatch.setattr(parsing, "SECONDS_WORTH_A_POOL", 0)
-    monkeypatch.setattr(parsing, "SECONDS_A_TASK", 0.0002)
+    monkeypatch.setattr(parsing, "SECONDS_A_TASK", 0.00004)
     monkeypatch.setattr(
         parsing._Pool, "_submit", lambda pool, pieces: pool._start().submit(deadly, pieces, None)
     )

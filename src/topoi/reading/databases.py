@@ -29,22 +29,29 @@ def read_sqlite(file: File, job: Job) -> Iterator[Batch]:
         with closing(sqlite3.connect(address, uri=True)) as database:
             database.text_factory = bytes  # decoded later, a column at a time
             names = asked_for(_tables(database, file, job), "table", job)
-            samples = {}
-            for name in names:
-                try:
-                    count = database.execute(f"SELECT count(*) FROM {_quoted(name)}").fetchone()[0]
-                except sqlite3.OperationalError as error:  # such as a missing extension
-                    job.skip(f"{file.name}: {name}", str(error))
-                    continue
-                if count:
-                    samples[name] = (
-                        next(_rows_of(database, name, HEAD_ROWS, Job(job.options))),
-                        count,
-                    )
+            samples = _samples(database, names, file, job) if len(names) > 1 else {}
             if samples:
-                best = with_most_text(samples, job)
-                note_choice([best], list(samples), "table", file, job)
-                yield from batches_of(_rows_of(database, best, SQLITE_ROWS, job), job, typed=False)
+                names = [with_most_text(samples, job)]
+                note_choice(names, list(samples), "table", file, job)
+            if len(names) == 1:
+                frames = _rows_of(database, names[0], SQLITE_ROWS, job)
+                yield from batches_of(frames, job, typed=False)
+
+
+def _samples(
+    database: sqlite3.Connection, names: list[str], file: File, job: Job
+) -> dict[str, tuple[pl.DataFrame, int]]:
+    """The first rows and the length of each table that has any."""
+    samples = {}
+    for name in names:
+        try:
+            count = database.execute(f"SELECT count(*) FROM {_quoted(name)}").fetchone()[0]
+        except sqlite3.OperationalError as error:  # such as a missing extension
+            job.skip(f"{file.name}: {name}", str(error))
+            continue
+        if count:
+            samples[name] = next(_rows_of(database, name, HEAD_ROWS, Job(job.options))), count
+    return samples
 
 
 def _tables(database: sqlite3.Connection, file: File, job: Job) -> list[str]:
@@ -70,6 +77,6 @@ def _rows_of(
 ) -> Iterator[pl.DataFrame]:
     cursor = database.execute(f"SELECT * FROM {_quoted(table)}")
     while rows := cursor.fetchmany(size):
-        named = zip(cursor.description, zip(*rows, strict=True), strict=True)
-        columns = (series_of(about[0], cells) for about, cells in named)
+        named = enumerate(cursor.description)
+        columns = (series_of(about[0], [row[place] for row in rows]) for place, about in named)
         yield pl.DataFrame([decoded_cells(column, job) for column in columns])

@@ -165,13 +165,12 @@ def _read_file(path: str) -> bytes:
     """Without a file object, which costs more than reading a short document does."""
     descriptor = os.open(path, _READING)
     try:
-        data = os.read(descriptor, 1 << 16)
-        if not os.read(descriptor, 1):
+        _check_size(size := os.fstat(descriptor).st_size)
+        data = os.read(descriptor, size + 1)
+        if len(data) == size:
             return data
-        _check_size(os.fstat(descriptor).st_size)
-        with open(descriptor, "rb", buffering=0, closefd=False) as stream:
-            stream.seek(0)
-            return stream.read()
+        with open(descriptor, "rb", closefd=False) as rest:
+            return data + rest.read()
     finally:
         os.close(descriptor)
 
