@@ -6,6 +6,7 @@ removes them however the process ends.
 
 import math
 import mmap
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -80,7 +81,7 @@ def release(*arrays: Array) -> None:
         owner: Any = array
         while isinstance(owner, np.ndarray | memoryview):
             owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-        if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        if sys.platform != "win32" and isinstance(owner, mmap.mmap):
             owner.madvise(mmap.MADV_DONTNEED)
 
 
