@@ -49,10 +49,15 @@ def test_twins_and_junk_are_flagged():
     model = counted_model()
     rows = np.vstack([model.topic_word, model.topic_word[0], model.shares @ model.topic_word])
     doctored = replace(model, topic_word=rows, tokens_per_topic=np.ones(7), labels=tuple("abcdefg"))
-    table = topoi.evaluate(doctored, runs=1)
+    table = topoi.evaluate(doctored)
     assert table["twin"].to_list() == [5, None, None, None, None, 0, None]
     assert table["junk"].to_list() == [False] * 6 + [True]
-    assert min(table["stability"][[0, 5]]) < 0.8
+
+
+def test_only_one_of_two_twins_comes_back():
+    model = counted_model()
+    table = topoi.evaluate(replace(model, topic_word=model.topic_word[[0, 1, 2, 3, 0]]), runs=1)
+    assert sorted(table["stability"][[0, 4]] > 0.8) == [False, True]
 
 
 def test_what_cannot_be_measured_is_null():

@@ -6,6 +6,7 @@ import pytest
 from planting import distances, planted, same_bits, themed_texts
 
 import topoi
+from topoi.counts import Counts
 from topoi.inference import blocks, merging, responsibilities, schedule
 from topoi.inference.kernels import aligned_zeros, pad, padded
 from topoi.inference.method import Job
@@ -114,12 +115,25 @@ def test_topics_part_even_where_their_number_divides_the_quanta(monkeypatch, top
 def test_merging_joins_the_halves_of_a_theme_and_nothing_else():
     word_topic = np.float32([[9, 0, 0, 5], [0, 9, 0, 0], [0, 0, 9, 0], [9, 0, 0, 5]])
     passage_topic = np.float32([[18, 0, 0, 0], [0, 0, 0, 10], [0, 9, 0, 0], [0, 0, 9, 0]])
-    found = merging.merged(word_topic, [next(merging.merges(word_topic, passage_topic))])
-    assert found.tolist() == [[14, 0, 0], [0, 9, 0], [0, 0, 9], [14, 0, 0]]
+    found = merging.merged(word_topic.T, [next(merging.merges(word_topic.T, passage_topic.T))])
+    assert found.T.tolist() == [[14, 0, 0], [0, 9, 0], [0, 0, 9], [14, 0, 0]]
+
+
+def test_merging_pools_vague_topics_before_it_gives_up_a_small_clear_one():
+    random = np.random.default_rng(0)
+    # Words 0 to 19 fall anywhere. Words 20 to 29 keep together, as do 30 to 39.
+    counts = np.zeros((400, 40))
+    counts[:, :20] = random.random((400, 20)) < 0.1
+    counts[:6, 20:30] = counts[6:12, 30:] = 1
+    topic_word = np.kron(np.eye(4), np.ones(10)) * counts.sum(axis=0)
+    topic_passage = counts.reshape(400, 4, 10).sum(axis=2).T
+    assert next(merging.merges(topic_word, topic_passage)) == (2, 3)
+    assert next(merging.merges(topic_word, topic_passage, Counts.from_matrix(counts), 3)) == (0, 1)
 
 
 def test_a_fit_that_begins_on_a_sample_recovers_them_too(monkeypatch):
     monkeypatch.setattr(schedule, "SPARE_CELLS", 0)
+    monkeypatch.setattr(schedule, "LEAST_SAMPLES_TO_SCOUT", np.inf)
     monkeypatch.setattr(schedule, "SAMPLE_PAIRS", 5000)
     monkeypatch.setattr(schedule, "SAMPLE_TOKENS_PER_TOPIC", 1000)
     corpus, truth = planted(6, documents=2000)
@@ -142,13 +156,14 @@ def test_waves_give_every_passage_a_mixture_and_the_same_topics(monkeypatch, top
     assert fits[1] > fits[0] - 0.05
 
 
-def test_a_very_large_corpus_finds_its_topics_with_spares_in_a_small_first_wave(monkeypatch):
+def test_a_large_corpus_finds_its_topics_with_spares_on_a_sample(monkeypatch):
     monkeypatch.setattr(schedule, "SPARE_CELLS", 0)
     monkeypatch.setattr(schedule, "SAMPLE_PAIRS", 5000)
     monkeypatch.setattr(schedule, "SAMPLE_TOKENS_PER_TOPIC", 500)
     corpus, truth = planted(12, documents=8000, words=400)
     model = topoi.fit(corpus, 12)
-    assert (model.record.plan["levels"], model.record.plan["waves"]) == ([18, 12], 2)
+    assert (model.record.plan["levels"], model.record.plan["waves"]) == ([24, 12], 1)
+    assert model.record.stopped.startswith("converged")
     assert distances(truth, model.topic_word).max() < 0.1
     np.testing.assert_allclose(model.doc_topic.sum(axis=1), 1, rtol=1e-5)
 

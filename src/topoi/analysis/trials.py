@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from topoi.analysis.merging import merged_topics, merges
 from topoi.analysis.perplexity import completion_mixtures, halves
 from topoi.analysis.samples import bare_corpus, with_values
 from topoi.arrays import Array
 from topoi.counts import Counts
 from topoi.inference.cvb0 import CVB0
 from topoi.inference.fitting import fit_topics
+from topoi.inference.merging import Merge, merged, merges
 
 SWEEPS = 30
 # A model's predictions are blended with plain word frequencies, in the best of these parts.
@@ -25,12 +25,13 @@ class Trial:
     """A model of some number of topics."""
 
     gain: float  # held-out log-likelihood, above that of plain word frequencies
-    fitted: Array  # topics x words, before the merges
-    steps: list[tuple[int, int, float]]
+    fitted: Array  # topics x words: tokens, before the merges
+    steps: list[Merge]
 
     @property
     def topic_word(self) -> Array:
-        return merged_topics(self.fitted, self.steps)
+        counts = merged(self.fitted, self.steps)
+        return counts / counts.sum(axis=1, keepdims=True)
 
 
 class Fold:
@@ -59,20 +60,23 @@ class Fold:
             return np.repeat(mixtures[topic], lengths) * topic_word[topic].take(self.unseen.words)
 
         chances = sum(map(part, range(topics)), np.zeros(len(self.plain)))
-        steps: list[tuple[int, int, float]] = []
-        path = merges(model)
+        sizes = np.maximum(model.tokens_per_topic, 1e-9)
+        counts, steps = model.topic_word * sizes[:, None], list[Merge]()
+        path = merges(counts, model.passage_topic.T * model.corpus.passage_lengths)
         for number in range(topics, topics // 3, -1):
             if number < topics:
-                kept, gone, weight = step = next(path)
+                kept, gone = step = next(path)
                 steps.append(step)
+                sizes[kept] += sizes[gone]
+                weight = np.float32(sizes[gone] / sizes[kept])
                 chances -= part(kept) + part(gone)
                 mixtures[kept] += mixtures[gone]
-                topic_word[kept] += np.float32(weight) * (topic_word[gone] - topic_word[kept])
+                topic_word[kept] += weight * (topic_word[gone] - topic_word[kept])
                 chances += part(kept)
             if number in wanted:
                 gain = self._gain(chances)
                 if number not in self.best or gain > self.best[number].gain:
-                    self.best[number] = Trial(gain, model.topic_word, steps.copy())
+                    self.best[number] = Trial(gain, counts, steps.copy())
 
     def _gain(self, chances: Array) -> float:
         ratios = np.maximum(chances.astype(np.float32), 0) / self.plain

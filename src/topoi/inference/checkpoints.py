@@ -33,7 +33,7 @@ class Position:
     wave: int = 0
     sweep: int = 0  # sweeps done in this wave
     trace: list[float] = field(default_factory=list)
-    stopped: str = ""  # why the first wave ended
+    stopped: str = ""  # why the first wave that could converge ended
 
 
 class Checkpoints:
@@ -145,7 +145,7 @@ def has_checkpoints(folder: Path) -> bool:
 def clear_checkpoints(folder: Path) -> None:
     """Remove our own files, with any drafts left by a kill, and the folder if it is then empty."""
     with suppress(OSError):
-        for pattern in ("attempt-*.state", "corpus.state", ".topoi-*.part"):
+        for pattern in ("attempt-*.state", "corpus*.state", ".topoi-*.part"):
             for path in folder.glob(pattern):
                 path.unlink()
         folder.rmdir()

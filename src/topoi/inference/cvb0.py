@@ -1,6 +1,5 @@
 """LDA by zero-order collapsed variational Bayes, the default method."""
 
-import math
 from dataclasses import dataclass
 from itertools import islice
 
@@ -25,7 +24,7 @@ FLATTENING = 10  # how much stronger the priors are in the very first pass
 UNEVEN = 0.997
 NEWCOMER_ALPHA = 10.0
 SAMPLED_PASSAGES = 2048  # enough to judge the likelihood, and how widely a topic is used
-MERGE_SAMPLE = 16_384
+MERGE_SAMPLE, COHERENCE_SAMPLE = 8192, 20_480  # passages
 MOST_SHARDS = 1024
 
 
@@ -89,13 +88,15 @@ class CVB0Trainer(Trainer):
         level, cooled = self.schedule.stage(wave, sweep)
         swept, covered = map(self.waves[wave].coverage, (sweep - 1, sweep))
         if sweep == 0:
+            if wave == self.schedule.scouts == 1:
+                return self._restart(runner, covered)
             likelihood = self.begin(runner, covered, formed=wave > 0)
             if wave == level == 0:
                 return likelihood
-        elif self.priors.alpha is None and wave == 0 and cooled >= 0.5 and sweep % 2 == 0:
+        elif wave <= self.schedule.scouts and cooled >= 0.5 and sweep % 2 == 0:
             self.learn_presence(runner)
         if level > self.shared["level"] and self.schedule.has_spares:
-            self._merge(runner, swept)
+            self._merge(runner)
         self.descend(runner, level)
         if sweep and covered > swept:
             self._admit(runner, (swept, covered))
@@ -133,13 +134,13 @@ class CVB0Trainer(Trainer):
             self._enter(coarse + 1)
 
     def relax(self, runner: Runner, cooled: float, stretch: tuple[float, float]) -> float:
-        settling = cooled == 1 and not self.waves[0].ramp
+        settling = cooled == 1 and not self.waves[self.schedule.scouts].ramp
         relaxation = RELAXATION_SETTLING if settling else RELAXATION_FORMING
         step = self._pass(stretch, self._alpha(cooled), self._beta(cooled), relaxation)
         return self._run(runner, step)
 
     def learn_presence(self, runner: Runner) -> None:
-        if self.shared["level"] == self.last_level:
+        if self.priors.alpha is None and self.topics >= self.job.topics:
             sample = -(-SAMPLED_PASSAGES // self.layout.shards)
             self.shared["presence"] = np.sum(runner.each(_presence, sample), axis=0)[: self.topics]
 
@@ -166,25 +167,30 @@ class CVB0Trainer(Trainer):
             np.multiply(block.T, scale, out=counts[:, words])
         return counts
 
-    def _merge(self, runner: Runner, covered: float) -> None:
-        """Drop the spare topics. The merged table guides new responsibilities, then goes."""
+    def _merge(self, runner: Runner) -> None:
+        """Drop the spare topics."""
         runner.reclaim()
-        sample = min(covered * len(self.waves[0].passages), MERGE_SAMPLE) / self.layout.shards
-        passage_topic = np.concatenate(runner.each(_first_rows, math.ceil(sample)))
-        steps = merging.merges(
-            *(part[:, : self.topics] / QUANTA for part in (self.table, passage_topic))
-        )
+        rows = runner.each(_first_rows, MERGE_SAMPLE // self.layout.shards)
+        topic_passage = np.concatenate(rows)[:, : self.topics].T
+        topic_word = np.maximum(self.shared.pop("table 0")[self.layout.rows, : self.topics].T, 0)
+        sample = self.job.counts.take(self.waves[0].passages[:COHERENCE_SAMPLE])
+        steps = merging.merges(topic_word, topic_passage, sample, self.job.topics)
         spares = islice(steps, self.topics - self.job.topics)
-        guide = pad(merging.merged(self.table[:, : self.topics], spares))
-        del self.shared["table 0"]
-        self.shared["table 1"] += guide
-        self._enter(1)
-        runner.each(responsibilities.start, padded(self.topics))
-        self._admit(runner, (0.0, covered))
-        self.relax(runner, 1.0, (0.0, covered))
+        merged = merging.merged(topic_word, spares)
+        self.shared["table 1"][self.layout.rows, : self.job.topics] = merged.T
+        self._restart(runner, 1.0)
+        self.learn_presence(runner)
+
+    def _restart(self, runner: Runner, covered: float) -> float:
+        """The counts now in the table guide new responsibilities, and are then taken away."""
+        table = self.shared[f"table {self.last_level}"]
+        guide = table.copy()
+        self.begin(runner, covered, formed=True)
+        likelihood = self.relax(runner, 1.0, (0.0, covered))
         runner.reclaim()
-        self.shared["table 1"] -= guide
-        self._enter(1)
+        table -= guide
+        self._enter(self.last_level)
+        return likelihood
 
     def _admit(self, runner: Runner, stretch: tuple[float, float]) -> float:
         """Newcomers take their topics from the words alone, so that no word steers the rest."""
@@ -196,10 +202,9 @@ class CVB0Trainer(Trainer):
         self.shared["totals"] = self.table.sum(axis=0)
 
     def _alpha(self, cooled: float) -> Array:
-        last = self.shared["level"] == self.last_level
-        return self.priors.alpha_at(
-            cooled, self.shared["presence"] if last else np.ones(self.topics)
-        )
+        presence = self.shared["presence"]
+        learnt = len(presence) == self.topics
+        return self.priors.alpha_at(cooled, presence if learnt else np.ones(self.topics))
 
     def _beta(self, cooled: float) -> float:
         return self.priors.beta_at(cooled, float(self.shared["totals"].sum()) / QUANTA, self.topics)

@@ -42,7 +42,7 @@ def fit_topics(
     check_fittable(corpus, topics)
     job = job_for(corpus, corpus.fitted_passages, topics, seed, memory)
     if seeded:
-        job = replace(job, start=seeded.counts(job, method))
+        job = replace(job, start=seeded.counts(job))
     with ExitStack() as stack:
         runner: Runner
         if cluster is None:

@@ -14,6 +14,7 @@ from topoi.progress import Report, progress
 
 WINDOW = 3  # sweeps over which the gain is averaged
 MOST_RECOVERIES = 10
+FIXED_LENGTH = "ran a fixed number of sweeps"
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,9 @@ def _run(
         runner.reclaim()
         for shard, found in enumerate(trainer.mixtures(runner)):
             _scatter(mixtures, wave.passages[shard :: trainer.layout.shards], found)
-        at = Position(at.wave + 1, 0, at.trace, at.stopped or reason)
+        # A wave of fixed length says nothing of whether the fit converged.
+        stopped = reason if at.stopped in ("", FIXED_LENGTH) else at.stopped
+        at = Position(at.wave + 1, 0, at.trace, stopped)
     trace = tuple(trainer.condensed(at.trace))
     return Outcome(trainer.estimate(runner), mixtures, trace, at.stopped, trainer.plan)
 
@@ -101,7 +104,7 @@ def _cost(wave: Wave, sweeps: int) -> float:
 def _reason_to_stop(wave: Wave, trace: list[float]) -> str | None:
     if len(trace) >= wave.most:
         if wave.least == wave.most:
-            return "ran a fixed number of sweeps"
+            return FIXED_LENGTH
         return f"reached the limit of {wave.most} sweeps before converging"
     if len(trace) >= max(wave.least, WINDOW + 1):
         gain = (trace[-1] - trace[-1 - WINDOW]) / WINDOW

@@ -32,9 +32,15 @@ SWEEPS_PER_DOUBLING = 8
 
 COARSE_SWEEPS = (12, 3)  # at each coarser level of topics: in the first wave, and in later ones
 
-SPARE = 1.5  # a fit of up to SPARE_CELLS starts with this many times its topics: see merging.py
-SPARE_CELLS = 60e6
-SAMPLES_FOR_SPARES = 12
+# A fit starts with spare topics (see merging.py) where they add little to the wait: in a small
+# corpus, or on a sample of a large one, which scouts for the rest.
+SPARE_CELLS = 60e6  # the largest corpus that is small, and the work that its spares may come to
+SPARE = (1.5, 3.0)  # times the topics wanted
+LEAST_SAMPLES_TO_SCOUT = 4
+SCOUT_SPARE = 2
+SCOUT_SAMPLES = (1, 3)  # the size of the scouting wave, which is otherwise SCOUT_PART of the corpus
+SCOUT_PART = 1 / 12
+MERGED_SWEEPS = 3
 
 TABLE_COPIES = 6  # the table, and the float64 topics made from it and then put in order
 SMALLEST_WAVE_BYTES = 48 << 20  # fewer passages at once would make poor topics
@@ -49,16 +55,15 @@ class Schedule:
     coarse_sweeps: tuple[int, int]  # at each level but the last, in the first and in later waves
     cooling: int  # sweeps at the last level until the priors reach their final values
     attempts: int = 1
+    scouts: int = 0  # 1 if the first wave only finds topics for the second to start from
 
     @classmethod
     def plan(cls, job: Job, sweeps: int | None, shards: int | None) -> "Schedule":
         count, levels = waves_needed(job), levels_of(job.topics)
-        order = job.random().permutation(job.passages)
-        first, *later = np.array_split(order, count)
-        pairs, tokens = job.pairs / count, job.tokens / count
+        first, *later = np.array_split(job.random().permutation(job.passages), count)
+        pairs, cells = job.pairs / count, job.pairs / count * padded(job.topics)
         shards = shards or shard_count(pairs, len(first), job.topics)
-        cells = pairs * padded(job.topics)
-
+        samples = min(job.pairs / SAMPLE_PAIRS, job.tokens / job.topics / SAMPLE_TOKENS_PER_TOPIC)
         tolerance = TOLERANCE if cells > SPARE_CELLS / 2 else CHEAP_TOLERANCE
 
         def wave(passages: Array, least: int, ramp: tuple[float, ...] = ()) -> Wave:
@@ -68,25 +73,26 @@ class Schedule:
 
         cooling = int(np.clip(CHEAP_CELLS / cells, *COOLING_SWEEPS))
         cooling = cooling if sweeps is None else min(sweeps * 3 // 4, 2 * COOLING_SWEEPS[1])
-        spared = (math.ceil(job.topics * SPARE), job.topics)
         if len(levels) == 1 < job.topics and job.start is None and cooling >= COARSE_SWEEPS[0]:
-            if count == 1 and cells <= min(SPARE_CELLS, job.memory / 4):
+            times = float(np.clip(SPARE_CELLS / cells, *SPARE))
+            if count == 1 and cells <= SPARE_CELLS and (spared := _spared(job, pairs, times)):
                 tries = 1 if sweeps else int(np.clip(CHEAP_CELLS / cells / 100, 1, MOST_ATTEMPTS))
-                return cls(shards, [wave(first, cooling + 3)], spared, (cooling, 0), 0, tries)
-            # In a very large corpus, spare topics cost little if a small first wave has them.
-            sample = round(len(order) * 2 / _samples_in(job.pairs, job.tokens / job.topics))
-            if 0 < sample <= min(len(order) / SAMPLES_FOR_SPARES, len(first) / 2) and not sweeps:
-                cooling = COOLING_SWEEPS[1]
-                rest = [wave(part, 0) for part in np.array_split(order[sample:], count)]
-                return cls(
-                    shards, [wave(order[:sample], cooling + 3), *rest], spared, (cooling, 0), 0
-                )
+                waves = [wave(first, cooling + MERGED_SWEEPS)]
+                return cls(shards, waves, spared, (cooling, 0), 0, tries)
+            if samples >= LEAST_SAMPLES_TO_SCOUT and not sweeps:
+                part = min(np.clip(samples * SCOUT_PART, *SCOUT_SAMPLES) / samples * count, 0.4)
+                if spared := _spared(job, pairs * part, SCOUT_SPARE):
+                    cooling = int(np.clip(samples * 1.5, *COOLING_SWEEPS))
+                    length, ramp = cooling + MERGED_SWEEPS, _ramp(1 / part / 2, 0)
+                    waves = [Wave(first[: math.ceil(len(first) * part)], length, length)]
+                    waves += [wave(first, len(ramp), ramp), *(wave(each, 0) for each in later)]
+                    return cls(shards, waves, spared, (cooling, 0), 0, scouts=1)
 
         coarse, splits = COARSE_SWEEPS, len(levels) - 1
         if sweeps is not None:
             coarse = min(coarse[0], sweeps // (splits + 2)), min(coarse[1], sweeps // (splits + 2))
             cooling = min(cooling, (sweeps - coarse[0] * splits) * 3 // 4)
-        ramp = () if splits else _ramp(pairs, tokens / job.topics, cooling)
+        ramp = () if splits else _ramp(samples / count, cooling)
         waves = [wave(first, coarse[0] * splits + max(len(ramp), cooling), ramp)]
         waves += [wave(passages, coarse[1] * splits) for passages in later]
         return cls(shards, waves, levels, coarse, cooling)
@@ -105,19 +111,22 @@ class Schedule:
     def summary(self) -> dict[str, Any]:
         return {
             "shards": self.shards,
-            "waves": len(self.waves),
+            "waves": len(self.waves) - self.scouts,
             "attempts": self.attempts,
             "levels": list(self.levels),
         }
 
 
-def _samples_in(pairs: float, tokens_per_topic: float) -> float:
-    return min(pairs / SAMPLE_PAIRS, tokens_per_topic / SAMPLE_TOKENS_PER_TOPIC)
+def _spared(job: Job, pairs: float, times: float) -> tuple[int, int] | None:
+    """The numbers of topics before and after merging, if the memory has room for the spares."""
+    topics = math.ceil(job.topics * times)
+    tables = 4 * job.counts.width * padded(topics) * 4  # merging works on copies
+    needed = pairs * (padded(topics) + SHARD_BYTES_PER_PAIR) + tables
+    return (topics, job.topics) if needed <= job.memory else None
 
 
-def _ramp(pairs: float, tokens_per_topic: float, cooling: int) -> tuple[float, ...]:
-    """The part of the first wave that each of the first sweeps covers."""
-    samples = _samples_in(pairs, tokens_per_topic)
+def _ramp(samples: float, cooling: int) -> tuple[float, ...]:
+    """The part of a wave, the size of this many samples, that each of its first sweeps covers."""
     parts = [0.5**halvings for halvings in range(int(math.log2(max(samples, 1))), 0, -1)]
     return (*parts[:1] * cooling, *np.repeat(parts, SWEEPS_PER_DOUBLING).tolist())
 

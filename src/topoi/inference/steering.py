@@ -10,7 +10,7 @@ from topoi.arrays import Array, row_blocks
 from topoi.corpus.applying import lookup
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
-from topoi.inference.method import Job, Method
+from topoi.inference.method import Job
 from topoi.model import TopicModel
 from topoi.notes import log
 
@@ -46,10 +46,8 @@ class SeededTopics:
     def __len__(self) -> int:
         return len(self.words)
 
-    def counts(self, job: Job, method: Method) -> Array:
+    def counts(self, job: Job) -> Array:
         """Words x topics: the pseudo-counts that the table holds throughout."""
-        if not method.takes_start:
-            raise TopoiError(f"The {method.name} method takes no seed words. Use --method cvb0.")
         if len(self) > job.topics:
             raise TopoiError(f"{len(self)} topics have seed words, so ask for at least that many.")
         counts = np.zeros((job.counts.width, job.topics), np.float32)
