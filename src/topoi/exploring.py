@@ -42,7 +42,7 @@ def explore(
     check_topic_count(topics)
     model_path = check_paths(path)
     fitting = {name: options.pop(name) for name in signature(fit).parameters if name in options}
-    corpus = prepare(source, **options)
+    corpus = prepare(source, threads=fitting.get("threads"), **options)
     shown_columns(corpus, with_text, columns)  # a slip is reported before the fit
     model = with_labels(fit(corpus, topics, **fitting))
     save(model, model_path)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from topoi.archive import write_archive
 from topoi.corpus.blocks import Mapper
@@ -45,9 +45,9 @@ def prepare_or_resume(
             return corpus
 
     def read(reading_options: dict[str, Any]) -> Collection:
-        once = journal.keeping(map, SECONDS_WORTH_SAVING)
-        [collection] = once(partial(collected, paths), [reading_options])
-        return cast(Collection, collection)
+        parsed = {"remember": journal.remembering("parsed", SECONDS_UNSTORED)}
+        whole = journal.remembering("read", SECONDS_WORTH_SAVING)
+        return whole(partial(collected, paths, reading_options | parsed))
 
     corpus = prepare(Deferred(read), mapper=journal.keeping(mapper, SECONDS_UNSTORED), **options)
     if journal or time.monotonic() - start > SECONDS_WORTH_SAVING:
@@ -58,7 +58,8 @@ def prepare_or_resume(
 
 
 def _identity(paths: Sequence[Path], options: dict[str, Any], folder: Path) -> str:
-    digest = hashlib.sha256(ascii((version("topoi"), sorted(options.items()))).encode())
+    settings = sorted(item for item in options.items() if item[0] != "threads")
+    digest = hashlib.sha256(ascii((version("topoi"), settings)).encode())
     stop_words = [Path(options["stop_words"])] if "stop_words" in options else []
     for path in (*paths, *stop_words):
         for file in _files(path, folder):

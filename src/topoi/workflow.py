@@ -60,7 +60,7 @@ def fit(
         check_folder(folder)
     with ExitStack() as stack:
         client = None if cluster is None else stack.enter_context(connected(cluster))
-        corpus = prepare(corpus, mapper=client and on_cluster(client))
+        corpus = prepare(corpus, threads=threads, mapper=client and on_cluster(client))
         seeded = SeededTopics.of(seed_words, corpus) if seed_words else None
         running: dict[str, Any] = {"seed": seed, "threads": threads, "memory": memory}
         choice = {}

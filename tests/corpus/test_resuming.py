@@ -4,9 +4,11 @@ import os
 
 import pytest
 
+import topoi
 from topoi import resuming
 from topoi.archive import write_archive
 from topoi.corpus import blocks, duplicates, stream
+from topoi.reading import parsing
 from topoi.store import corpus_members
 
 PASSES = ["mark", "_gather", "sift", "_signatures", "_similarities", "_survey", "_count"]
@@ -75,6 +77,34 @@ def test_an_interrupted_pass_is_taken_up_and_gives_the_same_bits(run, folder, mo
     for stored in PASSES[2:]:
         assert (first.done + resumed.done).count(stored) == unbroken.done.count(stored)
     assert list(folder.iterdir()) == [folder / "corpus.state"]
+
+
+def test_an_interrupted_reading_does_not_parse_its_files_again(
+    tmp_path, folder, prose, monkeypatch
+):
+    (pages := tmp_path / "pages").mkdir()
+    for number in range(20):
+        (pages / f"{number:02}.html").write_text(f"<title>A{number}</title><p>{prose(30)}")
+    (pages / "03.html").write_text("")
+    (pages / "06.png").write_text("")
+    monkeypatch.setattr(resuming, "SECONDS_UNSTORED", -1)
+    monkeypatch.setattr(parsing, "WINDOW_PIECES", 5)
+    expected, parse_all, seen = topoi.prepare([pages]), parsing.parse_all, []
+
+    def parse(pieces, options):
+        seen.append(pieces[0].name)
+        if len(seen) == 3:
+            raise KeyboardInterrupt
+        return parse_all(pieces, options)
+
+    monkeypatch.setattr(parsing, "parse_all", parse)
+    with pytest.raises(KeyboardInterrupt):
+        resuming.prepare_or_resume([pages], {}, map, folder)
+    resumed = resuming.prepare_or_resume([pages], {"threads": 1}, map, folder)
+    assert seen == ["00.html", "05.html", "10.html", "10.html", "15.html"]
+    assert resumed.table.equals(expected.table)
+    assert resumed.notes == expected.notes
+    assert resumed.texts.data.tobytes() == expected.texts.data.tobytes()
 
 
 def test_damaged_results_are_worked_out_again(run, folder):

@@ -51,7 +51,7 @@ def choose(
     """
     seed = whole_number("seed", seed, 0)
     asked = None if candidates is None else _checked(candidates)
-    corpus = prepare(corpus)
+    corpus = prepare(corpus, threads=threads)
     check_fittable(corpus, asked[-1] if asked else 1)
     counts, words, documents = thinned_sample(corpus, SAMPLE_PAIRS, seed, asked[-1] if asked else 1)
     most = min(len(words), max(len(counts) // 2, 2))

@@ -90,7 +90,7 @@ def apply(
     from topoi.corpus.applying import prepare_like
     from topoi.inference.folding import fold_in
 
-    corpus, unknown = prepare_like(model.corpus, source, **reading_options)
+    corpus, unknown = prepare_like(model.corpus, source, threads=threads, **reading_options)
     mixtures = fold_in(model, corpus.counts, threads)
     return replace(model, corpus=corpus, passage_topic=mixtures, token_topics=None), unknown
 

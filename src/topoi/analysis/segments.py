@@ -117,8 +117,7 @@ def segments(
     words, and the boilerplate of `cleaned_like` is suppressed as well as the source's own.
     """
     kind, source = segment_kind(segment), opened(source)
-    if threads is not None and (not isinstance(threads, int) or threads < 1):
-        raise TopoiError(f"threads must be a whole number, 1 or more, not {threads!r}.")
+    mapper = on_threads(threads)
     if isinstance(source, Segments):
         return source
     for unused in ("split", "phrases", "min_documents"):  # they shape only a fitted vocabulary
@@ -128,7 +127,7 @@ def segments(
     elif isinstance(source, list | tuple) and source and isinstance(source[0], list | tuple):
         source = from_tokens(source)
     elif not isinstance(source, Corpus):
-        source = collected(source, reading_options)
+        source = collected(source, reading_options | {"threads": threads})
         source = source if source.bags is None else from_bags(source)
     known, own = isinstance(source, Corpus), own_stop_words(stop_words)
     if known:
@@ -150,7 +149,6 @@ def segments(
         clean=recipe.clean and not keep_boilerplate,
         split_above=0,
     )
-    mapper = on_threads(threads)
     stream, spoken, recipe = _sift(source.texts, recipe, kind, not known, cleaned_like, mapper)
     owners, rows = stream.passages.document, np.arange(source.table.height)
     if keep_duplicates or known:

@@ -1,6 +1,5 @@
 """From the command line's options to a model, for every verb that fits one."""
 
-import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,6 +17,7 @@ from topoi.cli.options import (
     running_options,
 )
 from topoi.errors import TopoiError
+from topoi.machine import command_line
 from topoi.notes import log
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def fit_from_options(
     from topoi.workflow import checked_method
 
     plan, running = options["plan"], options["running"]
-    preparing = options["reading"] | options["preparing"]
+    preparing = options["reading"] | options["preparing"] | {"threads": running.get("threads")}
     method = method_from(**{"method": "cvb0"} | options["method"])
     checked_method(method, plan.get("seed_words"))
     memory_limit(running.get("memory"))  # a slip is reported before the files are read
@@ -67,7 +67,7 @@ def fit_from_options(
             own_column(corpus, name)
         settings: Options = plan | running | {"cluster": client, "checkpoint": folder}
         model = topoi.fit(corpus, method=method, keep_checkpoint=True, **settings)
-        record = replace(model.record, command=shlex.join(["topoi", *sys.argv[1:]]))
+        record = replace(model.record, command=command_line("topoi", *sys.argv[1:]))
         topics = f"{model.topic_count} topic" + "s" * (model.topic_count > 1)
         log.info(f"Fitted {topics} in {len(record.trace)} sweeps; {record.stopped}.")
         model = with_labels(replace(model, record=record))

@@ -26,7 +26,7 @@ def prepare_like(
     source: Any,
     *,
     grow: bool = False,
-    mapper: Mapper | None = None,
+    threads: int | None = None,
     **reading_options: Any,
 ) -> tuple[Corpus, Array]:
     """New documents in the words of `corpus`, and the share of each one's words that it lacks.
@@ -35,17 +35,17 @@ def prepare_like(
     duplicate, so that each one's result depends on it alone. With `grow`, new words follow the
     old ones in the vocabulary; in raw text, only those that `prepare` would not find too rare.
     """
-    matcher = matcher_of(corpus)
+    matcher, mapper = matcher_of(corpus), on_threads(threads)
     if isinstance(source, list | tuple) and source and isinstance(source[0], list | tuple):
         source = from_tokens(source)
     if not isinstance(source, Corpus):
-        collection = collected(source, reading_options)
+        collection = collected(source, reading_options | {"threads": threads})
         if collection.bags is not None:
             source = from_bags(collection)
         elif corpus.recipe.given:
             source = _split_as_given(matcher, collection)
         else:
-            return _from_text(matcher, collection, grow, mapper or on_threads())
+            return _from_text(matcher, collection, grow, mapper)
     return _from_corpus(matcher, source, grow)
 
 

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice, pairwise
 from math import ceil
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, release, spans
+from topoi.errors import TopoiError
 from topoi.machine import usable_cores
 from topoi.texts import Texts
 
@@ -26,9 +28,15 @@ BLOCK_TOKENS = 1 << 18
 _MOST_THREADS = 8
 
 
+def checked_threads(threads: Any) -> int | None:
+    if threads is not None and not (isinstance(threads, Integral) and int(threads) > 0):
+        raise TopoiError(f"threads must be a whole number, 1 or more, not {threads!r}.")
+    return threads and int(threads)
+
+
 def on_threads(threads: int | None = None) -> Mapper:
     """A mapper that uses a pool of threads; by default, one for each core, up to eight."""
-    workers = threads or min(usable_cores(), _MOST_THREADS)
+    workers = checked_threads(threads) or min(usable_cores(), _MOST_THREADS)
 
     def mapper(function: Callable[[Any], Any], blocks: Iterable[Any]) -> Iterator[Any]:
         rest = iter(blocks)

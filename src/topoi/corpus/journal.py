@@ -20,10 +20,12 @@ from topoi.counts import Counts
 from topoi.files import replacing
 from topoi.notes import Note, log
 from topoi.reading.collection import Bags, Collection
+from topoi.reading.job import Batch, Remember
 from topoi.text.sifting import Sifted
 from topoi.texts import Texts
 
-_RECORDS = {kind.__name__: kind for kind in (Bags, Collection, Counts, Note, Sifted, Texts, Tokens)}
+_KINDS = Bags, Batch, Collection, Counts, Note, Sifted, Texts, Tokens
+_RECORDS = {kind.__name__: kind for kind in _KINDS}
 # Other results come from learning boilerplate, which works on a sample and so is never long.
 _STORED = (Collection, Sifted, np.ndarray, tuple)
 
@@ -61,6 +63,16 @@ class Journal:
 
         return kept
 
+    def remembering(self, name: str, after: float) -> Remember:
+        """The same for single calls, which are numbered in order."""
+        calls, due = count(), time.monotonic() + after
+
+        def remember(work: Callable[[], Any]) -> Any:
+            path = self._folder / f"corpus-{name}-{next(calls)}.state"
+            return self._read(path) if path in self._stored else self._kept(path, work(), due)
+
+        return remember
+
     def clear(self) -> None:
         for path in self._stored:
             _remove(path)
@@ -78,16 +90,17 @@ class Journal:
             result = self._read(path) if path in stored else next(results, None)
             if result is None:
                 return
-            if time.monotonic() > due and path not in stored and isinstance(result, _STORED):
-                self._write(path, result)
-            yield result
+            yield result if path in stored else self._kept(path, result, due)
 
-    def _write(self, path: Path, result: Any) -> None:
+    def _kept(self, path: Path, result: Any, due: float) -> Any:
+        if time.monotonic() <= due or not isinstance(result, _STORED):
+            return result
         members: dict[str, Member] = {}
         outline = {"identity": self._identity, "result": _outline(result, members)}
         with replacing(path, private=True) as file:
             write_archive(file, [("outline.json", outline), *members.items()])
         self._stored.add(path)
+        return result
 
     def _read(self, path: Path) -> Any:
         with path.open("rb") as file:

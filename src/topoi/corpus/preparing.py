@@ -32,6 +32,7 @@ def prepare(
     keep_common: bool = False,
     keep_duplicates: bool = False,
     min_documents: int | None = None,
+    threads: int | None = None,
     mapper: Mapper | None = None,
     **reading_options: Any,
 ) -> Corpus:
@@ -46,6 +47,7 @@ def prepare(
     keep_common: use no built-in stop words, and prune no word for being common.
     keep_duplicates: let every copy of a document count in the fit.
     min_documents: drop words found in fewer documents; by default it suits the corpus's size.
+    threads: the most threads, and the most processes that parse files.
     mapper: runs the work on blocks, as `map` does; by default on threads.
     """
     if isinstance(source, Corpus):
@@ -54,10 +56,11 @@ def prepare(
     settings.check_min_documents(min_documents)
     own = settings.own_stop_words(stop_words)
     named = None if language in (None, "auto") else languages.named_languages(language or ())
-    collection = collected(source, reading_options)
+    mapper = mapper or on_threads(threads)
+    collection = collected(source, reading_options | {"threads": threads})
     if collection.bags is not None:
         return from_bags(collection)
-    texts, mapper = collection.texts, mapper or on_threads()
+    texts = collection.texts
 
     recipe = Recipe(
         own_stop_words=own,

@@ -7,18 +7,18 @@ state, and results always come back in the order of the shards.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
 from topoi.arrays import Array, release
+from topoi.corpus.blocks import checked_threads, return_freed_memory
 from topoi.counts import Counts
-from topoi.errors import TopoiError
 from topoi.inference.shards import Layout, Shard
 from topoi.machine import usable_cores
 
 Work = Callable[..., Any]
+LARGE_PAIRS = 4_000_000
 
 
 class ShardsLost(Exception):
@@ -98,9 +98,7 @@ class Threads(Runner):
     """Runs on this machine's cores. Kernels release the GIL."""
 
     def __init__(self, threads: int | None = None) -> None:
-        if threads is not None and not (isinstance(threads, Integral) and threads > 0):
-            raise TopoiError(f"threads must be a whole number, 1 or more, not {threads!r}.")
-        self._threads = int(threads or usable_cores())
+        self._threads = checked_threads(threads) or usable_cores()
         self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="topoi")
         self._shards: list[Shard] = []
 
@@ -114,6 +112,8 @@ class Threads(Runner):
             return Shard.build(number, counts, passages[number :: layout.shards], layout)
 
         self._shards = []  # the old ones go before the new ones take memory
+        if len(counts.words) > LARGE_PAIRS:
+            return_freed_memory()
         self._shards = self.map(build, range(layout.shards))
         release(counts.words, counts.values)
 

@@ -36,7 +36,7 @@ def update(
             f"Only an LDA model can be updated, and this one is {model.record.method}. "
             "Use 'topoi infer' for new documents, or fit again on all of them."
         )
-    new, _ = prepare_like(model.corpus, source, grow=True, **reading_options)
+    new, _ = prepare_like(model.corpus, source, grow=True, threads=threads, **reading_options)
     if new.empty.all():
         raise TopoiError("The new documents have no words to learn from.")
     corpus, known = join(model.corpus, new), len(model.passage_topic)

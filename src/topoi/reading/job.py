@@ -1,6 +1,7 @@
 """What every reader is given, and what it gives back."""
 
 import codecs
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ BATCH_BYTES = 4 << 20
 BATCH_ROWS = 20_000
 TOP = "."  # the folder of a file that is in no subfolder
 MOST_LOGGED = 8  # of each kind of note; the others are only recorded
+
+# Calls its argument, or gives what the same call in order gave in an earlier run.
+Remember = Callable[[Callable[[], Any]], Any]
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Options:
     table: str | None = None
     need_text: bool = True
     threads: int | None = None  # the most processes that parse documents
+    remember: Remember | None = None  # lets a reading that was interrupted skip its slow parsing
 
     def __post_init__(self) -> None:
         try:

@@ -4,6 +4,8 @@ import multiprocessing
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -55,7 +57,12 @@ def parsed(items: Iterable[Piece | Batch], job: Job) -> Iterator[Batch]:
                 if size < WINDOW_BYTES and len(window) < WINDOW_PIECES:
                     continue
             if window:
-                yield from _batch(window, pool.parse(window), job)
+                work = partial(_batch, window, pool, Job(job.options, job.many))
+                remember = any(piece.kind in _COSTS for piece in window) and job.options.remember
+                batch, notes = remember(work) if remember else work()
+                job.notes.extend(notes)
+                if batch:
+                    yield batch
                 window, size = [], 0
             if isinstance(item, Batch):
                 yield item
@@ -63,9 +70,9 @@ def parsed(items: Iterable[Piece | Batch], job: Job) -> Iterator[Batch]:
         pool.stop()
 
 
-def _batch(pieces: list[Piece], outcomes: list[Outcome], job: Job) -> Iterator[Batch]:
+def _batch(pieces: list[Piece], pool: "_Pool", job: Job) -> tuple[Batch | None, tuple[Note, ...]]:
     texts, ids, rows = [], [], []
-    for piece, (document, notes) in zip(pieces, outcomes, strict=True):
+    for piece, (document, notes) in zip(pieces, pool.parse(pieces), strict=True):
         job.notes.extend(notes)
         if isinstance(document, str):
             if not job.many and not piece.mailbox:
@@ -79,13 +86,12 @@ def _batch(pieces: list[Piece], outcomes: list[Outcome], job: Job) -> Iterator[B
         texts.append(document.text)
         ids.append(document.fields.pop("id", None) or piece.name)
         rows.append(document.fields)
-    if texts:
-        names = dict.fromkeys(chain.from_iterable(rows))
-        columns = pl.DataFrame(
-            {name: series_of("", [row.get(name) for row in rows]) for name in names}
-        )
-        unnamed = not job.many and pieces[0].mailbox
-        yield Batch(_strings(texts), None if unnamed else _strings(ids), columns)
+    if not texts:
+        return None, tuple(job.notes)
+    names = dict.fromkeys(chain.from_iterable(rows))
+    columns = pl.DataFrame({name: series_of("", [row.get(name) for row in rows]) for name in names})
+    unnamed = not job.many and pieces[0].mailbox
+    return Batch(_strings(texts), None if unnamed else _strings(ids), columns), tuple(job.notes)
 
 
 def _strings(cells: list[Any]) -> pl.Series:
@@ -122,7 +128,7 @@ class _Pool:
     """Workers come from loky, which neither forks nor runs the user's script again."""
 
     def __init__(self, options: Options) -> None:
-        self._options = options
+        self._options = replace(options, remember=None)  # they are sent to the workers
         self._seconds = 0.0
         self._executor: Any = None
 

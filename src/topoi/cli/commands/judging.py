@@ -68,7 +68,8 @@ def choose(source: Any, candidates: str | None, output_format: str, **options: O
         if not re.fullmatch(r"[,;\s]*(?:[0-9]{1,9}(?:[,;\s]+|$))+", candidates):
             raise TopoiError(f"Cannot read --candidates {candidates!r}. Write them as 10,20,40.")
         numbers = [int(number) for number in re.findall("[0-9]+", candidates)]
-    corpus = topoi.prepare(source, **options["reading"], **options["preparing"])
+    threads = options["running"].get("threads")
+    corpus = topoi.prepare(source, threads=threads, **options["reading"], **options["preparing"])
     table = topoi.choose(corpus, candidates=numbers, **options["running"])
     show(table, output_format)
     best = table.filter("recommended")["topics"].item()
