@@ -21,6 +21,7 @@ from topoi.counts import Counts
 
 LEAST_DOCUMENTS = 5
 MOST_HELD_OUT = 2000
+FEWEST_DOCUMENTS, RUN = 100, 300  # fewer are cut into runs of this many words
 FLOOR = 1e-12
 
 
@@ -42,6 +43,10 @@ class Split:
         """Words are three or more letters a to z, in from five documents to half of them."""
         table = topoi.read(path)
         found = table["text"].str.to_lowercase().str.extract_all("[a-z]{3,}")
+        if table.height < FEWEST_DOCUMENTS:  # a few books: there would be nothing to hold out
+            runs = [text[at : at + RUN] for text in found for at in range(0, len(text), RUN)]
+            table = pl.DataFrame({"words": runs})
+            found = table["words"]
         tokens = pl.DataFrame({"word": found}).with_row_index("row").explode("word")
         spread = tokens.group_by("word").agg(pl.col("row").n_unique())
         usable = pl.col("row").is_between(LEAST_DOCUMENTS, table.height / 2)
