@@ -34,7 +34,7 @@ def perplexity(
 
 def new_documents(model: TopicModel, source: Any, **reading_options: Any) -> Corpus:
     """Documents in the model's words. It says how much of them that leaves out."""
-    corpus, unknown = prepare_like(model.corpus, source, threads=threads, **reading_options)
+    corpus, unknown = prepare_like(model.corpus, source, **reading_options)
     if unknown.any():
         log.info(f"Left out words that the model lacks: {unknown.mean():.1%} of the mean document.")
     if seen := _already_fitted(model.corpus, corpus):
