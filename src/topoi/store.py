@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from topoi.arrays import Array, row_blocks
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.counts import Counts
 from topoi.errors import TopoiError
-from topoi.files import PathLike, replacing
+from topoi.files import PathLike, expanded, replacing
 from topoi.model import Background, Record, TopicModel
 from topoi.notes import Note
 from topoi.text.recipe import Recipe
@@ -76,7 +75,7 @@ def load(path: PathLike, *, documents: bool = True) -> TopicModel:
 def opened(path: PathLike) -> Iterator[tuple[Archive, dict[str, Any]]]:
     """A file's archive and manifest. Whatever is wrong with them becomes a clear error."""
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             archive = Archive(file) if b"manifest.json" in file.read(64) else None
             manifest = archive and archive.json("manifest.json")
             if not archive or not isinstance(manifest, dict) or manifest.get("format") != "topoi":

@@ -2,12 +2,11 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from topoi.analysis.labels import with_labels
 from topoi.errors import TopoiError
-from topoi.files import PathLike
+from topoi.files import PathLike, expanded
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.store import write_model
@@ -54,7 +53,7 @@ def fit(
     settings = checked_method(method, seed_words)
     if resume and checkpoint is None:
         raise TopoiError("To resume, name the folder that the fit was saving in: checkpoint=...")
-    folder = None if checkpoint is None else Path(checkpoint).expanduser()
+    folder = None if checkpoint is None else expanded(checkpoint)
     memory_limit(memory)  # a slip is reported before the files are read
     if folder:
         check_folder(folder)

@@ -29,7 +29,7 @@ from topoi.corpus.settings import own_stop_words
 from topoi.corpus.stream import Stream, gather
 from topoi.counts import Counts
 from topoi.errors import TopoiError
-from topoi.files import PathLike
+from topoi.files import PathLike, expanded
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.store import load
@@ -84,7 +84,7 @@ def opened(source: Any) -> Any:
     """The model that `source` names, if it is the path of a model's file; or else `source`."""
     paths = source if isinstance(source, list | tuple) else [source]
     named = isinstance(source, str) or (len(paths) == 1 and isinstance(paths[0], os.PathLike))
-    return load(paths[0]) if named and _is_model(Path(paths[0]).expanduser()) else source
+    return load(paths[0]) if named and _is_model(expanded(paths[0])) else source
 
 
 def _is_model(path: Path) -> bool:

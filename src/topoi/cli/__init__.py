@@ -6,6 +6,7 @@ Modules here import nothing heavy at the top, so that `--help` answers at once.
 import atexit
 import gc
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -31,6 +32,8 @@ class _Topoi(click.Group):
         # and again at exit, would take a fifth of a short command's time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+            sys.stdout.reconfigure(errors="replace")  # a file's name may not fit the encoding
         return super().__call__(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:

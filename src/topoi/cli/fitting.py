@@ -17,6 +17,7 @@ from topoi.cli.options import (
     running_options,
 )
 from topoi.errors import TopoiError
+from topoi.files import expanded
 from topoi.machine import command_line
 from topoi.notes import log
 
@@ -97,10 +98,10 @@ def _checkpoint_folder(plan: Options, output: str | Path | None) -> Path | None:
     named = plan.get("checkpoint")
     if named is None and output is not None:
         # Hidden, so that it is not read as documents if it lies among them.
-        path = Path(output).expanduser()
+        path = expanded(output)
         return path.with_name(f".{path.name}.checkpoint")
     if named in (None, "none"):
         if plan.get("resume"):
             raise TopoiError("--resume needs the -o, or the --checkpoint, of the interrupted fit.")
         return None
-    return Path(str(named)).expanduser()
+    return expanded(str(named))

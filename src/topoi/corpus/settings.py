@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterable
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from topoi.errors import TopoiError
-from topoi.files import PathLike
+from topoi.files import PathLike, expanded
 from topoi.text.tokens import tokenise
 
 AUTO_SPLIT_ABOVE, AUTO_PASSAGE_WORDS = 1000, 300
@@ -54,7 +53,7 @@ def _read(path: PathLike) -> str:
     import chardet
 
     try:
-        data = Path(path).expanduser().read_bytes()
+        data = expanded(path).read_bytes()
     except OSError as error:
         raise TopoiError(
             f"Cannot read the stop words in {path}: {error.strerror}. "

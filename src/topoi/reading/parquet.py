@@ -18,8 +18,9 @@ _PANDAS_INDEX = "__index_level_0__"
 
 
 def read_parquet(file: File, job: Job) -> Iterator[Batch]:
-    with file.on_disk() as path:
-        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    # Polars would take a name for UTF-8, whatever the locale.
+    with file.on_disk() as path, path.open("rb") as stream:
+        scan = pl.scan_parquet(stream)
         yield from batches_of(_parquet_frames(scan, job), job)
 
 

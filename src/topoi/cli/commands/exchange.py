@@ -14,6 +14,7 @@ from topoi.cli.options import (
 )
 from topoi.cli.output import format_option, show
 from topoi.exchange.formats import ENDINGS, TABLES
+from topoi.files import expanded
 from topoi.notes import log
 
 
@@ -30,8 +31,8 @@ def export(model_path: str, to: str, output: str | None, **options: Any) -> None
     """
     import topoi
 
-    model, source = topoi.load(model_path), Path(model_path).expanduser()
-    path = Path(output).expanduser() if output else source.with_name(source.stem + ENDINGS[to])
+    model, source = topoi.load(model_path), expanded(model_path)
+    path = expanded(output) if output else source.with_name(source.stem + ENDINGS[to])
     if path.is_file():
         check_output(path, [source])
     for written in topoi.export(model, to, path, **options):

@@ -1,6 +1,5 @@
 """select."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +14,7 @@ from topoi.cli.finding import (
 from topoi.cli.options import Options, check_output, model_argument
 from topoi.cli.output import format_option, show, top_option
 from topoi.errors import TopoiError
+from topoi.files import expanded
 
 
 @click.command()
@@ -60,7 +60,7 @@ def select(
     if output is not None:
         check_output(output, [model_path, marked or model_path])
         check_sheet(output, ids_only=sample is None and marked is None)
-        if sample is not None and Path(output).expanduser().exists():
+        if sample is not None and expanded(output).exists():
             raise TopoiError(f"{output} exists, and may hold marks. Name another file.")
     model = load(model_path)
     if marked is not None:
