@@ -88,7 +88,9 @@ class Checkpoints:
                         )
                 at = Position(**saved["position"])
                 shared = _copies(archive.arrays("shared/"))
-                runner.load(self._job.counts, trainer.waves[at.wave].passages, trainer.layout)
+                wave = trainer.waves[at.wave]
+                runner = wave.runner(runner)
+                runner.load(self._job.counts, wave.passages, trainer.layout)
                 for shard in range(trainer.layout.shards):
                     runner.one(shard, _set_state, archive.arrays(f"shard {shard}/"))
                 if at.wave:

@@ -18,8 +18,15 @@ import numpy as np
 from topoi.arrays import Array, release
 from topoi.counts import Counts
 from topoi.errors import TopoiError, import_extra
-from topoi.inference.kernels import aligned_copy
-from topoi.inference.runners import Runner, ShardsLost, Work, group_count, sum_of_turns, take_turns
+from topoi.inference.runners import (
+    Runner,
+    ShardsLost,
+    Threads,
+    Work,
+    group_count,
+    sum_of_turns,
+    take_turns,
+)
 from topoi.inference.shards import Layout, Shard
 from topoi.notes import log
 
@@ -97,8 +104,8 @@ class _Group:
 class Cluster(Runner):
     """Runs on the workers of a Dask Client."""
 
-    def __init__(self, client: Any) -> None:
-        self._client = client
+    def __init__(self, client: Any, threads: int | None = None) -> None:
+        self._client, self._local = client, Threads(threads)
         self._distributed = import_extra("distributed", "cluster", "Running on a cluster")
         self._groups: list[Any] = []
         self._workers: list[str] = []
@@ -109,27 +116,28 @@ class Cluster(Runner):
         self._carriers: list[Any] = []
 
     def load(self, counts: Counts, passages: Array, layout: Layout) -> None:
-        self.close()
+        self._local.drop()
+        self.drop()
         threads = _threads_of(self._client)
         groups = group_count(layout.shards, len(threads))
         self._workers = [threads[group % len(threads)] for group in range(groups)]
         self._tasks, self._size = [0] * groups, layout.shards // groups
         self._groups = [self._submit(group, _Group) for group in range(groups)]
-        for shard in range(layout.shards):
+        building: list[Any] = []
+        for shard in np.arange(layout.shards).reshape(groups, -1).T.ravel().tolist():
             own = counts.take(passages[shard :: layout.shards])
             release(counts.words, counts.values)
             group = shard // self._size
-            self._gather([self._task(group, _build, self._send(group, (shard, own, layout)))])
+            building.append(self._task(group, _build, self._send(group, (shard, own, layout))))
+        self._gather(building)
 
     def one(self, shard: int, work: Work, *arguments: Any) -> Any:
         group, place = divmod(shard, self._size)
-        task = self._task(group, _call, [place], self._send(group, _Call(work, *arguments)))
-        return self._gather([task])[0][0]
+        return self._gather([self._call(group, [place], work, arguments)])[0][0]
 
     def each(self, work: Work, *arguments: Any) -> list[Any]:
-        call, places = _Call(work, *arguments), list(range(self._size))
-        groups = range(len(self._groups))
-        tasks = [self._task(group, _call, places, self._send(group, call)) for group in groups]
+        places, groups = list(range(self._size)), range(len(self._groups))
+        tasks = [self._call(group, places, work, arguments) for group in groups]
         return [result for results in self._gather(tasks) for result in results]
 
     def rotate(self, work: Work, table: Array, *arguments: Any, lend: bool = False) -> Array:
@@ -156,8 +164,21 @@ class Cluster(Runner):
             np.concatenate([rows for rows, _ in self._gather(self._carriers)], out=self._lent)
         self._lent, self._carriers = None, []
 
-    def close(self) -> None:
+    def local(self) -> Runner:
+        return self._local
+
+    def drop(self) -> None:
         self._groups, self._lent, self._carriers = [], None, []
+
+    def close(self) -> None:
+        self.drop()
+        self._local.close()
+
+    def _call(self, group: int, places: list[int], work: Work, arguments: tuple[Any, ...]) -> Any:
+        call = _Call(work, *arguments)
+        # A task goes through the scheduler, which is quicker for all but arrays.
+        small = all(isinstance(argument, int | float) for argument in arguments)
+        return self._task(group, _call, places, call if small else self._send(group, call))
 
     def _submit(self, group: int, work: Work, *arguments: Any) -> Any:
         with self._watching():
@@ -229,6 +250,8 @@ def _turns(
     call: _Call,
     *_after: Any,
 ) -> tuple[Array, list[Any]]:
-    rows = aligned_copy(carrier[0])
+    rows = carrier[0]
+    if not (rows.flags.writeable and rows.flags.aligned):  # as it may be, off the wire
+        rows = rows.copy()
     found = take_turns(group.for_task(task), stage, rows, call.work, call.arguments)
     return rows, [*carrier[1][:stage], found]

@@ -48,7 +48,7 @@ def fit_topics(
         if cluster is None:
             runner = Threads(threads)
         else:
-            runner = Cluster(stack.enter_context(connected(cluster)))
+            runner = Cluster(stack.enter_context(connected(cluster)), threads)
             checkpoint = checkpoint or Path(stack.enter_context(TemporaryDirectory()))
         checkpoints = Checkpoints(checkpoint, resume, method, job) if checkpoint else None
         outcome = train(method, job, stack.enter_context(runner), checkpoints)

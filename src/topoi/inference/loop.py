@@ -59,14 +59,15 @@ def _run(
     trainer: Trainer,
     job: Job,
     attempt: int,
-    runner: Runner,
+    anywhere: Runner,
     checkpoints: Checkpoints | None,
     report: Report,
 ) -> Outcome:
     mixtures = scratch_array((len(job.counts), job.topics), "float32")
-    at = checkpoints.restore(attempt, trainer, runner, mixtures) if checkpoints else Position()
+    at = checkpoints.restore(attempt, trainer, anywhere, mixtures) if checkpoints else Position()
     spent = [0.0, *accumulate(_cost(wave, wave.least) for wave in trainer.waves)]
     for wave in trainer.waves[at.wave :]:
+        runner = wave.runner(anywhere)
         if at.sweep == 0:
             runner.load(job.counts, wave.passages, trainer.layout)
         while not (reason := _reason_to_stop(wave, at.trace[len(at.trace) - at.sweep :])):

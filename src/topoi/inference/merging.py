@@ -70,7 +70,7 @@ class _Likeness:
         self.sizes /= self.sizes.sum()
         self.alive = np.arange(len(topic_word))
         self.costs = np.full((len(topic_word), len(topic_word)), np.inf)
-        for topic in self.alive:
+        for topic in range(len(topic_word)):
             self._price(topic, self.alive[:topic])
 
     def losses(self) -> tuple[Array, Array]:

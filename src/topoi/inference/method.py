@@ -58,6 +58,10 @@ class Wave:
     most: int
     tolerance: float = 0.0  # stop once a sweep adds less than this to the trace
     ramp: tuple[float, ...] = ()  # the part of the passages that each of the first sweeps covers
+    local: bool = False  # whether its sweeps are too short to be worth sending to a cluster
+
+    def runner(self, given: Runner) -> Runner:
+        return given.local() if self.local else given
 
     def coverage(self, sweep: int) -> float:
         return self.ramp[sweep] if 0 <= sweep < len(self.ramp) else 1.0

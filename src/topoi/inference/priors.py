@@ -16,6 +16,7 @@ from topoi.inference.method import Job
 # Each prior starts high, which keeps topics fluid while they form, and cools to the second value.
 ALPHA = (0.3, 0.04)  # up to 100 topics
 BETA_PER_CELL = (0.12, 0.03)  # as a part of the mean count in a cell of the word-topic table
+ASYMMETRY = 1.5  # above 1, general topics draw more of the general words out of the others
 FINAL_BETA = 0.005
 TEMPERING = 0.9
 MOST_ALPHA_PER_TOKEN = 0.25  # or the prior would drown a short passage
@@ -40,7 +41,7 @@ class Priors:
             # At a coarser level of topics, one value serves for all.
             alike = np.ndim(self.alpha) == 0 or np.shape(self.alpha) != presence.shape
             return np.full(len(presence), np.mean(self.alpha) if alike else self.alpha)
-        shape = presence + 0.05 * presence.mean() + 1e-9
+        shape = (presence / max(presence.mean(), 1e-9)) ** ASYMMETRY + 0.05
         most = MOST_ALPHA_PER_TOKEN * max(self.mean_length, 1) / len(presence)
         size = _between(ALPHA, cooled) * min(1.0, (100 / len(presence)) ** 0.4, most / ALPHA[1])
         return size * shape / shape.mean()
@@ -71,5 +72,5 @@ def _temper(topic_word: Array) -> None:
     for counts in topic_word:
         counted = np.flatnonzero(counts)
         counts[counted] **= TEMPERING
-    topic_word *= by_topic ** (1 - TEMPERING)
+    topic_word *= by_topic / np.maximum(topic_word.sum(axis=1, keepdims=True), 1e-30)
     topic_word *= by_word / np.maximum(topic_word.sum(axis=0), 1e-30)

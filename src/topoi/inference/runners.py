@@ -55,6 +55,10 @@ class Runner(ABC):
     def reclaim(self) -> None:  # noqa: B027
         """Bring a table that was lent up to date."""
 
+    def local(self) -> "Runner":
+        """A runner in this process, for work that is not worth sending."""
+        return self
+
     @abstractmethod
     def close(self) -> None: ...
 
@@ -111,7 +115,7 @@ class Threads(Runner):
         def build(number: int) -> Shard:
             return Shard.build(number, counts, passages[number :: layout.shards], layout)
 
-        self._shards = []  # the old ones go before the new ones take memory
+        self.drop()  # the old ones go before the new ones take memory
         if len(counts.words) > LARGE_PAIRS:
             return_freed_memory()
         self._shards = self.map(build, range(layout.shards))
@@ -136,6 +140,9 @@ class Threads(Runner):
 
         return sum_of_turns([run_stage(stage) for stage in range(groups)])
 
+    def drop(self) -> None:
+        self._shards = []
+
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
-        self._shards = []
+        self.drop()

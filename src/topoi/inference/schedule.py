@@ -28,7 +28,7 @@ TOLERANCE, CHEAP_TOLERANCE = 1e-3, 3e-4
 # Topics form as well on a sample of this size, which is then doubled until it is the whole.
 SAMPLE_PAIRS = 1_000_000
 SAMPLE_TOKENS_PER_TOPIC = 10_000
-SWEEPS_PER_DOUBLING = 8
+SWEEPS_PER_DOUBLING = 6
 
 COARSE_SWEEPS = (12, 3)  # at each coarser level of topics: in the first wave, and in later ones
 
@@ -37,7 +37,7 @@ COARSE_SWEEPS = (12, 3)  # at each coarser level of topics: in the first wave, a
 SPARE_CELLS = 60e6  # the largest corpus that is small, and the work that its spares may come to
 SPARE = (1.5, 3.0)  # times the topics wanted
 LEAST_SAMPLES_TO_SCOUT = 4
-SCOUT_SPARE = 2
+SCOUT_SPARE = 1.5
 SCOUT_SAMPLES = (1, 3)  # the size of the scouting wave, which is otherwise SCOUT_PART of the corpus
 SCOUT_PART = 1 / 12
 MERGED_SWEEPS = 3
@@ -84,7 +84,8 @@ class Schedule:
                 if spared := _spared(job, pairs * part, SCOUT_SPARE):
                     cooling = int(np.clip(samples * 1.5, *COOLING_SWEEPS))
                     length, ramp = cooling + MERGED_SWEEPS, _ramp(1 / part / 2, 0)
-                    waves = [Wave(first[: math.ceil(len(first) * part)], length, length)]
+                    sample = first[: math.ceil(len(first) * part)]
+                    waves = [Wave(sample, length, length, local=True)]
                     waves += [wave(first, len(ramp), ramp), *(wave(each, 0) for each in later)]
                     return cls(shards, waves, spared, (cooling, 0), 0, scouts=1)
 
