@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import topoi
 from benchmarks.measuring import best_times
-from topoi.analysis.boundaries import segment_starts
+from topoi.analysis.segments.boundaries import segment_starts
 from topoi.text.tokens import scan
 
 

@@ -14,8 +14,8 @@ import numpy as np
 
 import topoi
 from benchmarks.measuring import timed
-from topoi.analysis.coherence import npmi
-from topoi.analysis.labels import labels
+from topoi.analysis.judging.coherence import npmi
+from topoi.analysis.labelling.labels import labels
 from topoi.analysis.ranking import top_words
 
 

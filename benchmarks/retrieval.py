@@ -19,7 +19,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 import topoi
-from topoi.analysis.neighbourhoods import neighbours
+from topoi.analysis.similarity.neighbourhoods import neighbours
 from topoi.analysis.vectors import document_counts, word_vectors
 from topoi.arrays import Array
 from topoi.corpus.applying import lookup

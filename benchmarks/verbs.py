@@ -34,9 +34,10 @@ from benchmarks.baselines import (
 )
 from benchmarks.baselines.__main__ import BASELINES
 from benchmarks.baselines.saving import save_for_baselines
-from benchmarks.formats import FORMATS
+from benchmarks.formats import FORMATS, NAMED_FORMATS
 from benchmarks.measuring import python, show
 
+READERS = FORMATS | NAMED_FORMATS
 # What a reader's baseline imports, by the words of its name. Others need only the standard library.
 MODULES = {
     "pandas": "pandas",
@@ -138,10 +139,11 @@ def import_time(baseline):
 
 
 def measure_reader(name, table, folder, warmed):
-    write, baseline, read = FORMATS[name]
+    write, baseline, read = READERS[name]
     path = write(table, folder)
-    program = "import sys, topoi; topoi.read(sys.argv[1])"
-    ours = warm_time(partial(topoi.read, path), warmed), *fresh("-c", program, path)
+    options = {"input_format": name} if name in NAMED_FORMATS else {}
+    program = f"import sys, topoi; topoi.read(sys.argv[1], **{options})"
+    ours = warm_time(partial(topoi.read, path, **options), warmed), *fresh("-c", program, path)
     theirs = warm_time(partial(read, path), warmed)
     return row(baseline, ours, (theirs, theirs + import_time(baseline), None))
 
@@ -178,7 +180,7 @@ def measure_all(corpus, size, folder, names, warmed):
     drawn = corpus.sample(size, seed=0).with_columns(date=pl.Series(dates))
     drawn.write_ndjson(folder / "source.jsonl")
     drawn[::10].with_columns(id="new " + pl.col("id")).write_ndjson(folder / "new.jsonl")
-    if names - FORMATS.keys():
+    if names - READERS.keys():
         model = topoi.fit(folder / "source.jsonl", TOPICS)
         topoi.save(model, folder / "model.topoi")
         save_for_baselines(folder, model)
@@ -187,14 +189,14 @@ def measure_all(corpus, size, folder, names, warmed):
         for verb, job in verbs(drawn, folder).items():
             if verb in names:
                 yield verb, measure_verb(verb, *job, folder, warmed)
-    for name in FORMATS:
+    for name in READERS:
         if name in names:
             yield f"read {name}", measure_reader(name, drawn, folder, warmed)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    every = [*BASELINES, *FORMATS, "start-up"]
+    every = [*BASELINES, *READERS, "start-up"]
     parser.add_argument("corpus")
     parser.add_argument("--documents", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--only", nargs="+", choices=every, default=every, metavar="JOB")

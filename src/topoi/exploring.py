@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from topoi.analysis.labels import with_labels
+from topoi.analysis.labelling.labels import with_labels
 from topoi.corpus.preparing import prepare
 from topoi.errors import TopoiError, import_extra
 from topoi.files import PathLike, check_replaceable, expanded

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from topoi.analysis.labels import with_labels
+from topoi.analysis.labelling.labels import with_labels
 from topoi.errors import TopoiError
 from topoi.files import PathLike, expanded
 from topoi.model import TopicModel
@@ -42,7 +42,7 @@ def fit(
     resume: refuse a checkpoint from other data or settings, rather than start again.
     keep_checkpoint: leave the folder when the fit ends.
     """
-    from topoi.analysis.choosing import choose
+    from topoi.analysis.judging.choosing import choose
     from topoi.corpus.preparing import prepare
     from topoi.inference.checkpoints import check_folder, clear_checkpoints
     from topoi.inference.cluster import connected, on_cluster

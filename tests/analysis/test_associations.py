@@ -8,9 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import topoi
-from topoi.analysis import information, pairs
-from topoi.analysis.associations import partners, segments
-from topoi.analysis.boundaries import segment_starts
+from topoi.analysis.associations import information, pairs, partners, segments
+from topoi.analysis.segments.boundaries import segment_starts
 from topoi.cli import main
 from topoi.text.tokens import scan
 

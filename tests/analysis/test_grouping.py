@@ -10,8 +10,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
 import topoi
-from topoi.analysis.narrowing import narrowed
-from topoi.analysis.ward import clusters_of, ward_merges
+from topoi.analysis.grouping.narrowing import narrowed
+from topoi.analysis.grouping.ward import clusters_of, ward_merges
 from topoi.cli import main
 
 

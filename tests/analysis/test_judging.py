@@ -8,7 +8,7 @@ from analysis.planted import counted_model, drawn, sparse_topics, subject_model
 from click.testing import CliRunner
 
 import topoi
-from topoi.analysis import coherence
+from topoi.analysis.judging import coherence
 from topoi.analysis.samples import thinned_sample
 from topoi.cli import main
 from topoi.counts import Counts

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from scipy.stats import rankdata
 
 import topoi
-from topoi.analysis.labels import labels
+from topoi.analysis.labelling.labels import labels
 from topoi.analysis.topics import top_words
 from topoi.cli import main
 

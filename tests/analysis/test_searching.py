@@ -10,9 +10,11 @@ from mailroom import ODD, archive, run, topic_of
 from planting import planted, themed_texts
 
 import topoi
-from topoi.analysis import neighbourhoods, scanning, similarity
-from topoi.analysis.queries import find
+from topoi.analysis import similarity
 from topoi.analysis.rows import row_of
+from topoi.analysis.searching import scanning
+from topoi.analysis.searching.queries import find
+from topoi.analysis.similarity import neighbourhoods
 from topoi.texts import Texts
 
 

@@ -6,8 +6,8 @@ import pytest
 from mailroom import archive, run, topic_of
 
 import topoi
-from topoi.analysis.estimating import Side, estimates
 from topoi.analysis.selecting import review_estimate, review_sample
+from topoi.analysis.selecting.estimating import Side, estimates
 
 
 def kept(**rule):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import topoi
-from topoi.analysis.labels import read_names
+from topoi.analysis.labelling.labels import read_names
 from topoi.reporting import inclusion, packing
 
 HOSTILE = '=1+1</script><script>alert("x")</script><img src=x onerror=alert(1)><!--\'"'

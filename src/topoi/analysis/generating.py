@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.labels import labels
+from topoi.analysis.labelling.labels import labels
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, offsets_of
 from topoi.corpus.blocks import on_threads

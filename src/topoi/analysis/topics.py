@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from topoi.analysis.labels import labels
+from topoi.analysis.labelling.labels import labels
 from topoi.analysis.ranking import top_words
 from topoi.analysis.verbs import needs_model
 from topoi.model import TopicModel

@@ -41,7 +41,7 @@ def fit_from_options(
     """Read, prepare, fit and label. With `output`, also keep checkpoints and save the model."""
     import topoi
     from topoi.analysis.filters import own_column
-    from topoi.analysis.labels import with_labels
+    from topoi.analysis.labelling.labels import with_labels
     from topoi.corpus.blocks import on_threads
     from topoi.inference.catalogue import method_from
     from topoi.inference.cluster import connected, on_cluster

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from topoi.analysis.labels import with_labels
+from topoi.analysis.labelling.labels import with_labels
 from topoi.analysis.rows import require_documents
 from topoi.errors import TopoiError
 from topoi.exchange import ldavis, mallet, tables

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from topoi.analysis.documents import apply
-from topoi.analysis.labels import with_names
+from topoi.analysis.labelling.labels import with_names
 from topoi.arrays import Array, ArrayWriter, row_blocks
 from topoi.corpus.given import check_columns
 from topoi.errors import TopoiError

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from topoi.analysis.labels import with_labels
+from topoi.analysis.labelling.labels import with_labels
 from topoi.model import Record, TopicModel
 from topoi.store import vocabulary_only
 

@@ -157,7 +157,7 @@ def _choose(subject: Any, **options: Any) -> Drawing:
     if isinstance(subject, TopicModel) and "choice" in subject.record.plan:
         subject = pl.DataFrame(subject.record.plan["choice"])
     elif not (isinstance(subject, pl.DataFrame) and "recommended" in subject.columns):
-        from topoi.analysis.choosing import choose
+        from topoi.analysis.judging.choosing import choose
 
         subject = choose(subject.corpus if isinstance(subject, TopicModel) else subject, **options)
     table = rows.choice_rows(subject).with_row_index()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from topoi.analysis.hierarchy import hierarchy, outline
+from topoi.analysis.grouping.hierarchy import hierarchy, outline
 from topoi.analysis.likeness import cosines
 from topoi.analysis.rows import best_first
 from topoi.arrays import Array

@@ -11,8 +11,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from topoi.analysis.evaluation import evaluate
-from topoi.analysis.labels import with_labels
+from topoi.analysis.judging.evaluation import evaluate
+from topoi.analysis.labelling.labels import with_labels
 from topoi.errors import TopoiError
 from topoi.files import PathLike, check_replaceable, expanded, replacing
 from topoi.machine import command_line, usable_cores

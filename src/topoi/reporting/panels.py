@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.binning import binned
-from topoi.analysis.neighbourhoods import neighbours
 from topoi.analysis.rows import best_first, require_documents
+from topoi.analysis.similarity.neighbourhoods import neighbours
 from topoi.analysis.topics import top_words, topics
+from topoi.analysis.trends.binning import binned
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.reporting import charts, inclusion, layout, rows

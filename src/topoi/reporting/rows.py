@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from topoi.analysis.labels import labels
+from topoi.analysis.labelling.labels import labels
 from topoi.analysis.rows import require_documents
 from topoi.analysis.trends import trends
 from topoi.arrays import row_blocks

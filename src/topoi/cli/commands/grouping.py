@@ -16,7 +16,7 @@ def hierarchy(model_path: str, output_format: str) -> None:
     import polars as pl
 
     import topoi
-    from topoi.analysis.hierarchy import outline
+    from topoi.analysis.grouping.hierarchy import outline
 
     tree = topoi.hierarchy(topoi.load(model_path))
     if output_format == "table":

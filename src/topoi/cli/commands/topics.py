@@ -49,7 +49,7 @@ def topics(
 @click.option("--from", "names_path", metavar="FILE", help="A table with columns topic and label.")
 def label(model_path: str, topic: int | None, text: str | None, names_path: str | None) -> None:
     """Name a topic, in the model's file. An empty TEXT brings back the suggested label."""
-    from topoi.analysis.labels import labels, read_names, with_names
+    from topoi.analysis.labelling.labels import labels, read_names, with_names
     from topoi.store import load, write_model
 
     if names_path is not None and topic is None:

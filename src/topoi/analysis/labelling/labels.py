@@ -72,7 +72,7 @@ def _suggestions(model: TopicModel) -> tuple[str, ...]:
     if model.labels is not None:
         return model.labels
     if model not in _suggested:
-        from topoi.analysis.naming import suggest_labels
+        from topoi.analysis.labelling.naming import suggest_labels
 
         _suggested[model] = suggest_labels(model)
     return _suggested[model]

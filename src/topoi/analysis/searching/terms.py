@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from topoi.analysis.clauses import QUOTED
+from topoi.analysis.searching.clauses import QUOTED
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.matching import matcher_of

@@ -15,7 +15,7 @@ from itertools import chain, count
 import numpy as np
 import polars as pl
 
-from topoi.analysis.phrasing import Phrasing
+from topoi.analysis.labelling.phrasing import Phrasing
 from topoi.analysis.ranking import TINY
 from topoi.analysis.rows import best_first
 from topoi.analysis.samples import typical_texts

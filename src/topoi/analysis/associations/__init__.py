@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
-from topoi.analysis.information import MEASURES, joint_entropy, strength, word_entropy
-from topoi.analysis.pairs import PairCounter, reads_backward
+from topoi.analysis.associations.information import MEASURES, joint_entropy, strength, word_entropy
+from topoi.analysis.associations.pairs import PairCounter, reads_backward
 from topoi.analysis.rows import as_list, best_first, check_top
 from topoi.analysis.segments import Segments, segments
 from topoi.arrays import Array

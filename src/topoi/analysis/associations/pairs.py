@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from topoi.analysis.information import least_avoided
+from topoi.analysis.associations.information import least_avoided
 from topoi.analysis.segments import Segments
 from topoi.arrays import Array, ArrayWriter, offsets_of, positions_in, release, spans
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.cuts import Cut, cut
 from topoi.analysis.documents import reading_order
-from topoi.analysis.estimating import Side, estimates
 from topoi.analysis.excerpts import Page
 from topoi.analysis.filters import stand_ins
-from topoi.analysis.marks import MARK, TICKET, read_marks, tickets
 from topoi.analysis.repeats import listing
 from topoi.analysis.rows import excerpt_column, originals, quoted_rows, with_own_columns
 from topoi.analysis.searching import match_places
+from topoi.analysis.selecting.cuts import Cut, cut
+from topoi.analysis.selecting.estimating import Side, estimates
+from topoi.analysis.selecting.marks import MARK, TICKET, read_marks, tickets
 from topoi.analysis.vectors import telling_words
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.coherence import exclusivity, npmi
+from topoi.analysis.judging.coherence import exclusivity, npmi
+from topoi.analysis.judging.trials import Fold
 from topoi.analysis.rows import best_first
 from topoi.analysis.samples import thinned_sample
-from topoi.analysis.trials import Fold
 from topoi.arrays import Array
 from topoi.corpus.preparing import prepare
 from topoi.counts import Counts

@@ -7,9 +7,9 @@ import polars as pl
 
 from topoi.analysis.excerpts import Page
 from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
-from topoi.analysis.queries import Found, find, written_spans
 from topoi.analysis.repeats import deep_enough, listing
 from topoi.analysis.rows import Topics, best_first, require_documents, with_own_columns
+from topoi.analysis.searching.queries import Found, find, written_spans
 from topoi.analysis.vectors import mixtures_of, over_passages, overlaps, telling_words
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array

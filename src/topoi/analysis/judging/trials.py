@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from topoi.analysis.perplexity import completion_mixtures, halves
+from topoi.analysis.judging.perplexity import completion_mixtures, halves
 from topoi.analysis.samples import bare_corpus, with_values
 from topoi.arrays import Array
 from topoi.counts import Counts

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from topoi.analysis.clauses import clauses
-from topoi.analysis.scanning import count_written
-from topoi.analysis.terms import Term, terms_in
+from topoi.analysis.searching.clauses import clauses
+from topoi.analysis.searching.scanning import count_written
+from topoi.analysis.searching.terms import Term, terms_in
 from topoi.arrays import Array, offsets_of, release, spans
 from topoi.corpus.blocks import BLOCK_BYTES, on_threads, read_block
 from topoi.corpus.corpus import Corpus

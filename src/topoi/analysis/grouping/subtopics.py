@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.narrowing import narrowed
+from topoi.analysis.grouping.narrowing import narrowed
 from topoi.analysis.rows import as_list, require_documents
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, row_blocks
@@ -35,7 +35,7 @@ def subtopics(
     ids: a list of ids, or a table with the column id, such as `select` and `search` give.
     topics: how many; left out, `choose` recommends a number up to 12.
     """
-    from topoi.analysis.choosing import choose
+    from topoi.analysis.judging.choosing import choose
     from topoi.inference.catalogue import method_from
     from topoi.inference.fitting import check_fittable, fit_topics
 

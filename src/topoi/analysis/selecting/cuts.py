@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from topoi.analysis.filters import Day, Where, good_share, passing
-from topoi.analysis.queries import Found, find
 from topoi.analysis.rows import Topics, require_documents, topic_numbers
 from topoi.analysis.searching import relevance
+from topoi.analysis.searching.queries import Found, find
 from topoi.arrays import Array, row_blocks
 from topoi.errors import TopoiError
 from topoi.model import TopicModel

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from topoi.analysis.binning import Bins, binned, groups
 from topoi.analysis.filters import Day, Where, date_column, own_column, passing, stand_ins
-from topoi.analysis.intervals import Moments, chance_not_above, interval
-from topoi.analysis.labels import labels
+from topoi.analysis.labelling.labels import labels
 from topoi.analysis.rows import Topics, best_first, require_documents, topic_numbers
+from topoi.analysis.trends.binning import Bins, binned, groups
+from topoi.analysis.trends.intervals import Moments, chance_not_above, interval
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, spans
 from topoi.errors import TopoiError
@@ -88,7 +88,7 @@ def trends(
     if query is not None:
         table = table.with_columns(matches=amounts[each])
     if words:
-        from topoi.analysis.wording import words_by_bin
+        from topoi.analysis.trends.wording import words_by_bin
 
         table = table.hstack(words_by_bin(model, rows, bins.number, shown, subject.columns, words))
     return table
@@ -160,7 +160,7 @@ class _Subject:
             return cls(model.doc_topic, np.array(chosen), names)
         if topic_numbers(model, topic):
             raise TopoiError("Follow either topics or a query: give --topic or --query, not both.")
-        from topoi.analysis.queries import find
+        from topoi.analysis.searching.queries import find
 
         names = pl.DataFrame({"topic": pl.Series([None], dtype=pl.Int64), "label": [query]})
         return cls(find(model.corpus, query).scores[:, None] > 0, np.array([0]), names)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.coherence import exclusivity, pair_npmi
-from topoi.analysis.labels import labels
+from topoi.analysis.judging.coherence import exclusivity, pair_npmi
+from topoi.analysis.judging.perplexity import new_documents, perplexity_of
+from topoi.analysis.labelling.labels import labels
 from topoi.analysis.likeness import twins
-from topoi.analysis.perplexity import new_documents, perplexity_of
 from topoi.analysis.ranking import TINY, top_words
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
@@ -89,7 +89,7 @@ def _stability(
     model: TopicModel, runs: int, threads: int | None, memory: str | int | None
 ) -> list[Any]:
     if runs and len(model.corpus) and model.record.method != "imported":
-        from topoi.analysis.stability import stability
+        from topoi.analysis.judging.stability import stability
 
         return stability(model, runs, threads, memory).tolist()
     if runs:

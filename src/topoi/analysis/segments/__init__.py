@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.analysis.boundaries import segment_kind, segment_starts, windows
 from topoi.analysis.rows import require_documents
+from topoi.analysis.segments.boundaries import segment_kind, segment_starts, windows
 from topoi.analysis.vectors import spread_of
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, row_blocks, spans
 from topoi.corpus.blocks import BLOCK_TOKENS, on_threads

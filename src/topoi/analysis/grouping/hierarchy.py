@@ -3,14 +3,14 @@
 import numpy as np
 import polars as pl
 
-from topoi.analysis.coherence import exclusivity
-from topoi.analysis.labels import labels
+from topoi.analysis.grouping.ward import clusters_of, ward_merges
+from topoi.analysis.judging.coherence import exclusivity
+from topoi.analysis.labelling.labels import labels
+from topoi.analysis.labelling.naming import JOINER, unseen
 from topoi.analysis.likeness import cosines
-from topoi.analysis.naming import JOINER, unseen
 from topoi.analysis.ranking import top_words
 from topoi.analysis.samples import pooled_mixtures
 from topoi.analysis.verbs import needs_model
-from topoi.analysis.ward import clusters_of, ward_merges
 from topoi.arrays import Array
 from topoi.model import TopicModel
 

@@ -1,0 +1,1 @@
+"""Topics above and below the fitted ones: `hierarchy` and `subtopics`."""

@@ -1,0 +1,1 @@
+"""Names for topics: `label`, and the suggestions that stand until it is used."""
