@@ -103,6 +103,30 @@ def test_an_index_out_of_range_never_reaches_a_kernel(model, saved):
         topoi.load(saved)
 
 
+@pytest.mark.parametrize("value", [np.nan, np.inf, -0.5])
+@pytest.mark.parametrize("name", ["passage_topic", "counts/values", "topic_word", "alpha"])
+@pytest.mark.parametrize("mapped", [False, True])
+def test_an_impossible_number_is_refused(saved, monkeypatch, name, value, mapped):
+    def spoil(members):
+        with np.load(saved) as sound:
+            number = sound[name].dtype.type(value).tobytes()
+        members[f"{name}.npy"] = members[f"{name}.npy"][: -len(number)] + number
+
+    monkeypatch.setattr(archive, "MAPPED_BYTES", 0 if mapped else 1 << 20)
+    with pytest.raises(topoi.TopoiError, match="damaged"):
+        topoi.load(rewritten(saved, spoil))
+
+
+def test_a_lone_surrogate_is_damage_unless_it_may_be_a_files_name(model, saved):
+    def spoil(members):
+        members["manifest.json"] = members["manifest.json"].replace(b"\\u00ef", b"\\ud800")
+
+    with pytest.raises(topoi.TopoiError, match="damaged"):
+        topoi.load(rewritten(saved, spoil))
+    topoi.save(replace(model, record=replace(model.record, command="fit caf\udce9.csv")), saved)
+    assert topoi.load(saved).record.command == "fit caf?.csv"
+
+
 @pytest.mark.parametrize("checksums", [True, False])
 def test_damage_anywhere_gives_a_model_or_a_clear_error(model, saved, checksums):
     random, whole, refused = np.random.default_rng(0), saved.read_bytes(), 0

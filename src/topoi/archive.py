@@ -9,13 +9,13 @@ import struct
 import sys
 import tokenize
 import zipfile
-import zlib
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
+from isal.isal_zlib import crc32
 from numpy.typing import DTypeLike
 
 from topoi.arrays import Array, ArrayWriter, row_blocks
@@ -128,7 +128,7 @@ class Archive:
                 return self._copied(info.file_size)
             return self._mapped[start : start + info.file_size]
         content = np.empty(info.file_size, np.uint8).data
-        if self._file.readinto(content) < len(content) or zlib.crc32(content) != info.CRC:  # type: ignore[attr-defined]
+        if self._file.readinto(content) < len(content) or crc32(content) != info.CRC:  # type: ignore[attr-defined]
             raise ValueError(f"{name} fails its checksum")
         return content.toreadonly()
 

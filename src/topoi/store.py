@@ -1,5 +1,6 @@
 """The .topoi file. docs/file-format.md describes it."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
@@ -104,22 +105,26 @@ def _model(archive: Archive, manifest: dict[str, Any], documents: bool) -> Topic
     sizes, alpha = (
         archive.array(f"{name}.npy", np.float64, topics) for name in ("tokens_per_topic", "alpha")
     )
-    _require(np.allclose(topic_word.sum(axis=1), 1) and topic_word.min() >= 0, "topic_word")
-    _require(all(0 <= part.min() <= part.max() < np.inf for part in (sizes, alpha)), "alpha")
+    _require(topics and _are_shares(topic_word), "topic_word")
+    _require(_are_amounts(sizes) and _are_amounts(alpha), "topic sizes or alpha")
+    _require(0 <= manifest["beta"] < np.inf, "beta")
     background = token_topics = None
     if (weight := manifest["background_weight"]) is not None:
-        _require(0 <= weight < 1, "background")
         background = Background(archive.array("background.npy", np.float64, words), weight)
+        _require(0 <= weight < 1 and _are_shares(background.distribution[None]), "background")
     mixtures = np.empty((0, topics), np.float32)
     if documents:
         mixtures = archive.array("passage_topic.npy", np.float32, len(corpus.counts), topics)
+        _require(_are_shares(mixtures), "mixtures")
     if documents and "token_topics.npy" in archive:
-        token_topics = archive.array("token_topics.npy", np.int32, None)
+        token_topics = archive.array("token_topics.npy", np.int32, len(corpus.tokens.words))  # type: ignore[union-attr]
+        _require(_are_below(token_topics, topics), "token_topics")
     labels = manifest["labels"] and tuple(map(str, manifest["labels"]))
     names = {int(topic): str(name) for topic, name in manifest["names"].items()}
     _require(labels is None or len(labels) == topics, "labels")
     _require(all(0 <= topic < topics for topic in names), "names")
-    record = manifest["record"]
+    _require(_printable(own := [*(labels or ()), *names.values()]) == own, "labels")
+    record = _printable(manifest["record"])
     return TopicModel(
         corpus,
         topic_word,
@@ -149,7 +154,15 @@ def _read_vocabulary(archive: Archive, manifest: dict[str, Any]) -> Corpus:
     _require(not any(column.has_nulls() for column in columns), "vocabulary")
     words, terms = (tuple(column.to_list()) for column in columns)
     corpus = vocabulary_only(words, terms, Recipe.from_json(archive.json("recipe.json")))
-    return replace(corpus, notes=tuple(Note(**note) for note in manifest["notes"]))
+    notes = tuple(Note(**note) for note in _printable(manifest["notes"]))
+    kinds = {(type(n.kind), type(n.what), type(n.example), type(n.count)) for n in notes}
+    _require(kinds <= {(str, str, str, int)}, "notes")
+    return replace(corpus, notes=notes)
+
+
+def _printable(value: Any) -> Any:
+    """With "?" for each lone surrogate. A sound model has them where it quotes a file's name."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
@@ -166,15 +179,17 @@ def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
 
     def numbers(name: str, length: int | None, limit: int) -> Array:
         found = archive.array(name, np.int32, length)
-        _require(all(found[rows].view(np.uint32).max() < limit for rows in row_blocks(found)), name)
+        _require(_are_below(found, limit), name)
         return found
 
     owners = numbers("passages/document.npy", None, table.height)
     _require(_ascend(owners) and np.bincount(owners, minlength=table.height).all(), "passages")
-    edges = (archive.array(f"passages/{e}.npy", np.int64, len(owners)) for e in ("start", "end"))
+    edges = [archive.array(f"passages/{e}.npy", np.int64, len(owners)) for e in ("start", "end")]
+    _require(((edges[0] >= 0) & (edges[0] <= edges[1])).all(), "passages")
     text = archive.array("texts/data.npy", np.uint8, None)
     counted = numbers("counts/words.npy", None, len(words))
     values = archive.array("counts/values.npy", np.float32, len(counted))
+    _require(_are_amounts(values), "counts")
     tokens = None
     if "tokens/words.npy" in archive:
         in_order = numbers("tokens/words.npy", None, len(words))
@@ -188,6 +203,26 @@ def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
         representative=numbers("representative.npy", table.height, table.height),
         tokens=tokens,
         date_column=manifest["date_column"],
+    )
+
+
+def _are_below(numbers: Array, limit: int) -> bool:
+    """And not negative."""
+    return all(numbers[rows].view(np.uint32).max() < limit for rows in row_blocks(numbers))
+
+
+def _are_amounts(values: Array) -> bool:
+    """Whether none is negative, infinite or NaN."""
+    return all(
+        0 <= values[rows].min() <= values[rows].max() < np.inf for rows in row_blocks(values)
+    )
+
+
+def _are_shares(table: Array) -> bool:
+    """Whether each row is a distribution."""
+    return all(
+        table[rows].min() >= 0 and np.abs(np.einsum("ij->i", table[rows]) - 1).max() < 1e-3
+        for rows in row_blocks(table)
     )
 
 
