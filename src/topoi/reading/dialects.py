@@ -60,8 +60,12 @@ def rows_of(lines: Iterable[str], dialect: Dialect, number: int = 1) -> Iterator
                 taken.clear()
             else:
                 return
-        except csv.Error:
-            pass
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise Unreadable(
+                    f"a cell on line {number:,} is past the limit of {LONGEST_LINE >> 20} MB. "
+                    "Split it, or close its quotation mark"
+                ) from None
         reread += len(taken) - 1
         if reread > 1_000_000 + 20 * number:
             raise Unreadable(

@@ -13,6 +13,7 @@ from topoi.reading.job import Document, Job, Unreadable
 
 _OUR_REPORT = re.compile(rb"""<meta\s+name=["']?generator["']?\s+content=["']?topoi\b""", re.I)
 DEEPEST_HTML = 50_000
+LARGEST_WORD_BODY = 128 << 20
 _SELF_CLOSING = "a|br|col|dd|dt|hr|img|input|li|link|meta|option|p|path|td|th|tr|wbr"
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "iframe", "select"}
 _RUN = re.compile("([\x01-\x03][ \x01-\x03]*)")
@@ -119,6 +120,8 @@ def parse_docx(data: bytes, name: str, job: Job) -> Document:
         check_package(package, len(data))
         pattern = r"word/(document\d*|footnotes|endnotes)\.xml"
         names = sorted(part for part in package.namelist() if re.fullmatch(pattern, part))
+        if sum(package.getinfo(part).file_size for part in names) > LARGEST_WORD_BODY:
+            raise Unreadable(f"its XML is past the limit of {LARGEST_WORD_BODY >> 20} MB. Split it")
         roots = [ElementTree.fromstring(package.read(part)) for part in names]
         if not roots:
             raise Unreadable("not a readable DOCX file (it has no document part)")

@@ -12,12 +12,21 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from topoi.progress import Report
-from topoi.reading.job import BATCH_BYTES, Unreadable
+from topoi.reading.job import BATCH_BYTES, LONGEST_TEXT, Unreadable
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-LARGEST_DOCUMENT = 1 << 30  # for formats that must be held whole
+# For the formats that must be held whole: what their parsers can take in 4 GB of memory.
+LARGEST = {
+    **dict.fromkeys(["text", "html", "xml"], LONGEST_TEXT),
+    **dict.fromkeys(["eml", "json"], 256 << 20),
+    **dict.fromkeys(["pdf", "docx"], 1 << 30),
+}
+_TOO_LARGE = {
+    "text": "Split it, or add --input-format lines to make a document of each line",
+    "json": "Save it as JSON Lines, which has no limit",
+}
 # Prose packs about 3 to 1 and dull logs 50 to 1; only a bomb goes past both of these limits.
 FREE_UNPACKED_BYTES = 256 << 20
 MOST_UNPACKED_RATIO = 200
@@ -122,20 +131,20 @@ class File:
                 yield block
                 block = coming.result() if coming else b""
 
-    def read(self) -> bytes:
+    def read(self, kind: str = "text") -> bytes:
         if self.archive and not self.packing:
-            _check_size(self.archive.zip.getinfo(self.path).file_size)
+            _check_size(self.archive.zip.getinfo(self.path).file_size, kind)
             with failing_as("it cannot be read"):
                 return self.archive.zip.read(self.path)
         if not self.packing:
             try:
-                return _read_file(self.path)
+                return _read_file(self.path, kind)
             except OSError as error:
                 raise Unreadable(f"it cannot be read ({error.strerror})") from error
         blocks: list[bytes] = []
         for block in self.blocks():
             blocks.append(block)
-            _check_size(sum(map(len, blocks)))
+            _check_size(sum(map(len, blocks)), kind)
         return b"".join(blocks)
 
     @contextmanager
@@ -161,11 +170,11 @@ def check_package(zip: "ZipFile", packed: int) -> None:
     Allowance(packed).spend(sum(member.file_size for member in zip.infolist()))
 
 
-def _read_file(path: str) -> bytes:
+def _read_file(path: str, kind: str) -> bytes:
     """Without a file object, which costs more than reading a short document does."""
     descriptor = os.open(path, _READING)
     try:
-        _check_size(size := os.fstat(descriptor).st_size)
+        _check_size(size := os.fstat(descriptor).st_size, kind)
         data = os.read(descriptor, size + 1)
         if len(data) == size:
             return data
@@ -175,9 +184,7 @@ def _read_file(path: str) -> bytes:
         os.close(descriptor)
 
 
-def _check_size(size: int) -> None:
-    if size > LARGEST_DOCUMENT:
-        raise Unreadable(
-            f"it is larger than the limit of {LARGEST_DOCUMENT >> 20:,} MB. Split it, or save it "
-            "as JSON Lines or CSV, which have no limit"
-        )
+def _check_size(size: int, kind: str) -> None:
+    if size > LARGEST[kind]:
+        fix = _TOO_LARGE.get(kind, "Split it")
+        raise Unreadable(f"it is larger than the limit of {LARGEST[kind] >> 20:,} MB. {fix}")

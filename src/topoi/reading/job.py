@@ -13,6 +13,7 @@ from topoi.reading.collection import Bags
 
 BATCH_BYTES = 4 << 20
 BATCH_ROWS = 20_000
+LONGEST_TEXT = 64 << 20  # bytes; preparing a document takes up to 40 times its size
 TOP = "."  # the folder of a file that is in no subfolder
 MOST_LOGGED = 8  # of each kind of note; the others are only recorded
 
@@ -95,6 +96,10 @@ class Batch:
     typed: bool = True  # False where every cell came as a string, numbers included
     bags: Bags | None = None
 
+    def __post_init__(self) -> None:
+        if self.texts.estimated_size() > LONGEST_TEXT:
+            check_length(self.texts.str.len_bytes().fill_null(0).to_numpy().max())
+
 
 class Piece(NamedTuple):
     """One document's bytes, not yet parsed."""
@@ -114,3 +119,10 @@ class Document(NamedTuple):
 
 class Unreadable(TopoiError):
     """Why a file gives no documents, in words that follow its name."""
+
+
+def check_length(text_bytes: int) -> None:
+    if text_bytes > LONGEST_TEXT:
+        raise Unreadable(
+            f"it has a document past the limit of {LONGEST_TEXT >> 20} MB of text. Split that"
+        )

@@ -93,7 +93,7 @@ def read_json(file: File, job: Job) -> Iterator[Batch]:
 
 
 def _read_whole(file: File, job: Job) -> Iterator[Batch]:
-    data = file.read()
+    data = file.read("json")
     is_array = re.match(rb"\s*\[\s*\{", data) and not job.options.encoding
     if is_array and (frame := _parse_quickly(data, pl.read_json)) is not None:
         return batches_of(frame.iter_slices(BATCH_ROWS), job)

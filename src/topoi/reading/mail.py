@@ -1,20 +1,20 @@
 """Messages and mailboxes."""
 
 import binascii
-import email
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.utils import parsedate_to_datetime
 from itertools import chain
 
-from topoi.reading.decoding import LONGEST_LINE, decoded, line_feeds
+from topoi.reading.decoding import decoded, line_feeds
 from topoi.reading.documents import parse_docx, parse_pdf, visible_text
-from topoi.reading.files import File, failing_as
-from topoi.reading.job import Document, Job, Piece, Unreadable
+from topoi.reading.files import LARGEST, File, failing_as
+from topoi.reading.job import BATCH_BYTES, Document, Job, Piece, Unreadable, check_length
 
 _FIELDS = {"sender": "from", "to": "to", "cc": "cc", "bcc": "bcc", "subject": "subject"}
 # A body line may begin with "From " too, so a time or a usual header has to follow.
@@ -22,6 +22,7 @@ _ENVELOPE = re.compile(
     rb"\nFrom (?:[^\n]{0,300}\d:\d\d[^\n]{0,60}\n(?=>?[\w-]{1,80}:[ \t\r\n])"
     rb"|[^\n]{0,300}\n(?=(?i:from|return-path|received|date|message-id|x-[\w-]{1,80}): ))"
 )
+_ENVELOPE_BYTES = 1000  # more than it can match and look ahead
 _DOCX = "vnd.openxmlformats-officedocument.wordprocessingml.document"
 _PARSERS = {"pdf": parse_pdf, "x-pdf": parse_pdf, "docx": parse_docx, _DOCX: parse_docx}
 _WESTERN = ("iso-8859-1", "windows-1252")
@@ -30,12 +31,15 @@ _SIGNATURES = ("pgp-signature", "pkcs7-signature", "x-pkcs7-signature")
 
 def split_mailbox(file: File, job: Job) -> Iterator[Piece]:
     """Bytes are not decoded here, because each message has an encoding of its own."""
-    held, count = b"\n", 0
+    held, count = bytearray(b"\n"), 0
     for block in chain(file.blocks(), [b"\nFrom -\nFrom: "]):
         block = block if b"\n" in block else block.replace(b"\r", b"\n")
-        *messages, held = _ENVELOPE.split(held + block.removeprefix(b"\xef\xbb\xbf"))
-        if len(held) > LONGEST_LINE:
-            raise Unreadable(f"it has a message past the limit of {LONGEST_LINE >> 20} MB")
+        unsearched = bytes(held[-_ENVELOPE_BYTES:]) + block.removeprefix(b"\xef\xbb\xbf")
+        held[-_ENVELOPE_BYTES:], *messages = _ENVELOPE.split(unsearched)
+        if len(held) > LARGEST["eml"]:
+            raise Unreadable(f"it has a message past the limit of {LARGEST['eml'] >> 20} MB")
+        if messages:
+            messages, held = [bytes(held), *messages[:-1]], bytearray(messages[-1])
         for message in filter(bytes.strip, messages):
             unescaped = re.sub(rb"\n>(>*From )", rb"\n\1", message)
             yield Piece(f"{file.name}#{count}", "eml", unescaped, file.name)
@@ -48,8 +52,7 @@ def parse_message(data: bytes, name: str, job: Job) -> Document:
         data = decoded(data, name, job).encode()
     attachments: list[str] = []
     with failing_as("not a readable message"):
-        # The default policy parses every header that it touches, at five times the cost.
-        message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        message = _message(data.removeprefix(b"\xef\xbb\xbf").lstrip())
         fields = {field: _header(message, header, name, job) for field, header in _FIELDS.items()}
         parts = [fields["subject"] or "", *_texts(message, attachments, name, job)]
         fields["date"] = _header(message, "date", name, job)
@@ -59,6 +62,14 @@ def parse_message(data: bytes, name: str, job: Job) -> Document:
     fields["attachments"] = ", ".join(attachments) or None
     text = "\n\n".join(line_feeds(part).lstrip("\n").rstrip() for part in parts if part.strip())
     return Document(text, fields)
+
+
+def _message(data: bytes) -> Message:
+    # The default policy parses every header that it touches, at five times the cost.
+    parser = BytesFeedParser()
+    for start in range(0, len(data), BATCH_BYTES):  # what it is fed takes four bytes a character
+        parser.feed(data[start : start + BATCH_BYTES])
+    return parser.close()
 
 
 def _header(message: Message, header: str, name: str, job: Job) -> str | None:
@@ -127,6 +138,7 @@ def _texts(part: Message, attachments: list[str], name: str, job: Job) -> Iterat
         except Unreadable as error:
             job.skip(shown, str(error))
     elif is_text and isinstance(data, bytes) and subtype != "rtf":
+        check_length(len(data))
         text = _text(data, part.get_content_charset(), name, job)
         yield visible_text(text)[0] if subtype == "html" else text
     elif subtype not in _SIGNATURES:

@@ -23,6 +23,7 @@ from topoi.reading.job import (
     Options,
     Piece,
     Unreadable,
+    check_length,
 )
 
 # Rough seconds for a file and for a megabyte. Plain text is faster to parse than to send.
@@ -111,11 +112,13 @@ def parse_all(pieces: list[Piece], options: Options) -> list[Outcome]:
             result = (
                 parsers[piece.kind](piece.data, piece.name, job) if piece.data else "it is empty"
             )
+            if isinstance(result, Document) and 4 * len(result.text) > BATCH_BYTES:
+                check_length(len(result.text.encode(errors="replace")))
         except Unreadable as error:
             result = str(error)
         if (
             isinstance(result, Document)
-            and not result.text.strip()
+            and (not result.text or result.text.isspace())
             and piece.kind not in ("eml", "record")
         ):
             result = "it is empty of text"

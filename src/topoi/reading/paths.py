@@ -121,7 +121,7 @@ def _tree(listing: Listing, job: Job, report: Report | None = None) -> Iterator[
 def _contents(file: File, job: Job, piped: bool = False) -> Iterator[Piece | Batch]:
     kind = format_of(file, job, piped)
     if kind in DOCUMENTS:
-        yield Piece(file.name, kind, file.read())
+        yield Piece(file.name, kind, file.read(kind))
     elif not file.head(1):
         raise Unreadable("it is empty")
     elif kind == "json" and job.many and is_record(head := file.head(LARGEST_RECORD), job):

@@ -3,6 +3,8 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from string import ascii_uppercase, digits
+from typing import IO
 
 import fastexcel
 import polars as pl
@@ -15,9 +17,9 @@ from topoi.reading.columns import (
 )
 from topoi.reading.files import OLD_OFFICE, File, check_package
 from topoi.reading.grids import HEAD_ROWS, find_header, without_empty_rows
-from topoi.reading.job import BATCH_ROWS, Batch, Job, Unreadable
+from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job, Unreadable
 
-MOST_CELLS = 100_000_000
+MOST_CELLS = 25_000_000
 
 
 def read_workbook(file: File, job: Job) -> Iterator[Batch]:
@@ -28,15 +30,23 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
                 check_package(package, path.stat().st_size)
                 for part in package.namelist():
                     if re.fullmatch(r"xl/worksheets/[^/]*\.xml", part):
-                        _check_extent(package.read(part))
+                        with package.open(part) as sheet:
+                            _check_extent(sheet)
         data = path.read_bytes()
     if data.startswith(OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
         raise Unreadable("it needs a password. Save a copy without one")
     book = fastexcel.read_excel(data)
     names = asked_for(book.sheet_names, "sheet", job)
     jobs = {name: Job(job.options) for name in names}
-    sheets = {name: _sheet(book, name, file, jobs[name]) for name in names}
-    sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
+    sheets: dict[str, pl.DataFrame] = {}
+    for name in names:
+        if (frame := _sheet(book, name, file, jobs[name])).height:
+            sheets[name] = frame
+        if sum(each.height * each.width for each in sheets.values()) > MOST_CELLS:
+            raise Unreadable(
+                f"its sheets are past the limit of {MOST_CELLS:,} cells. "
+                "Name one with --table, or save it as CSV"
+            )
     if not sheets:
         return
     best = with_most_text({name: (sheet, sheet.height) for name, sheet in sheets.items()}, job)
@@ -55,19 +65,22 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
     yield from batches_of(frames, job, typed=False)
 
 
-def _check_extent(sheet: bytes) -> None:
+def _check_extent(sheet: IO[bytes]) -> None:
     """A sheet is loaded as a full rectangle, so one far cell could take all the memory."""
-    columns = set(re.findall(rb'<c r="([A-Z]{2,3})[0-9]+"[^<>/]*>', sheet))
-    if not columns:
-        return
-    widest = max(columns, key=lambda letters: (len(letters), letters))
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
-    rows = re.findall(rb'<c r="[A-Z]+([0-9]{1,9})"[^<>/]*>', sheet)
-    if width * (height := max(map(int, rows), default=0)) > MOST_CELLS:
-        raise Unreadable(
-            f"a sheet reaches column {widest.decode()} and row {height:,}, past the limit of "
-            f"{MOST_CELLS:,} cells. Delete the stray cells, or save it as CSV"
-        )
+    widest, height, block = b"A", 0, b""
+    while more := sheet.read(BATCH_BYTES):
+        block = block[-1000:] + more  # a tag may lie across two
+        cells = b" ".join(re.findall(rb'<c r="([A-Z]{1,3}[0-9]{1,9})"[^<>/]*>', block))
+        columns = {widest, *cells.translate(None, digits.encode()).split()}
+        widest = max(columns, key=lambda letters: (len(letters), letters))
+        rows = set(cells.translate(None, ascii_uppercase.encode()).split())
+        height = max([height, *map(int, rows)])
+        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
+        if width * height > MOST_CELLS:
+            raise Unreadable(
+                f"a sheet reaches column {widest.decode()} and row {height:,}, past the limit of "
+                f"{MOST_CELLS:,} cells. Delete the stray cells, or save it as CSV"
+            )
 
 
 def _sheet(book: fastexcel.ExcelReader, name: str, file: File, job: Job) -> pl.DataFrame:
