@@ -16,6 +16,7 @@ from topoi.inference.method import Job
 # Each prior starts high, which keeps topics fluid while they form, and cools to the second value.
 ALPHA = (0.3, 0.04)  # up to 100 topics
 BETA_PER_CELL = (0.12, 0.03)  # as a part of the mean count in a cell of the word-topic table
+MOST_PER_CELL = 4  # or in a very large corpus, β would starve the small topics
 ASYMMETRY = 1.5  # above 1, general topics draw more of the general words out of the others
 FINAL_BETA = 0.005
 TEMPERING = 0.9
@@ -47,7 +48,8 @@ class Priors:
         return size * shape / shape.mean()
 
     def beta_at(self, cooled: float, tokens: float, topics: int) -> float:
-        return self.beta or _between(BETA_PER_CELL, cooled) * tokens / (topics * self.words)
+        per_cell = min(tokens / (topics * self.words), MOST_PER_CELL)
+        return self.beta or _between(BETA_PER_CELL, cooled) * per_cell
 
     def smooth(self, topic_word: Array, tempered: bool) -> float:
         """Turn topics x words counts into distributions, in place, and return the β used."""

@@ -12,6 +12,7 @@ from topoi.inference.kernels import padded
 from topoi.inference.memory import require
 from topoi.inference.method import Job, Wave
 from topoi.inference.shards import SHARD_BYTES_PER_PAIR
+from topoi.inference.vectors import WIDTH
 
 # Work is counted in cells: pairs times the width of a row.
 CELLS_PER_TASK = 800_000  # less, and starting a task costs as much as running it
@@ -37,7 +38,8 @@ COARSE_SWEEPS = (12, 3)  # at each coarser level of topics: in the first wave, a
 SPARE_CELLS = 60e6  # the largest corpus that is small, and the work that its spares may come to
 SPARE = (1.5, 3.0)  # times the topics wanted
 LEAST_SAMPLES_TO_SCOUT = 4
-SCOUT_SPARE = 1.5
+SCOUT_SPARE = (1.5, 2.5)
+SAMPLES_PER_SPARE = 8  # a larger corpus can afford more of them
 SCOUT_SAMPLES = (1, 3)  # the size of the scouting wave, which is otherwise SCOUT_PART of the corpus
 SCOUT_PART = 1 / 12
 MERGED_SWEEPS = 3
@@ -81,7 +83,8 @@ class Schedule:
                 return cls(shards, waves, spared, (cooling, 0), 0, tries)
             if samples >= LEAST_SAMPLES_TO_SCOUT and not sweeps:
                 part = min(np.clip(samples * SCOUT_PART, *SCOUT_SAMPLES) / samples * count, 0.4)
-                if spared := _spared(job, pairs * part, SCOUT_SPARE):
+                times = float(np.clip(samples / SAMPLES_PER_SPARE, *SCOUT_SPARE))
+                if spared := _spared(job, pairs * part, times):
                     cooling = int(np.clip(samples * 1.5, *COOLING_SWEEPS))
                     length, ramp = cooling + MERGED_SWEEPS, _ramp(1 / part / 2, 0)
                     sample = first[: math.ceil(len(first) * part)]
@@ -119,11 +122,11 @@ class Schedule:
 
 
 def _spared(job: Job, pairs: float, times: float) -> tuple[int, int] | None:
-    """The numbers of topics before and after merging, if the memory has room for the spares."""
-    topics = math.ceil(job.topics * times)
-    tables = 4 * job.counts.width * padded(topics) * 4  # merging works on copies
-    needed = pairs * (padded(topics) + SHARD_BYTES_PER_PAIR) + tables
-    return (topics, job.topics) if needed <= job.memory else None
+    """The numbers of topics before and after merging, with as many spares as memory allows."""
+    each = pairs + 4 * job.counts.width * 4  # bytes for a topic; merging copies the table
+    room = int((job.memory - pairs * SHARD_BYTES_PER_PAIR) / each) // WIDTH * WIDTH
+    topics = min(math.ceil(job.topics * times), room)
+    return (topics, job.topics) if topics > job.topics else None
 
 
 def _ramp(samples: float, cooling: int) -> tuple[float, ...]:
