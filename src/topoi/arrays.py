@@ -101,7 +101,7 @@ def positions_in(starts: Array, lengths: Array) -> Array:
 def spans(offsets: Array, size: int) -> Iterator[slice]:
     """Cut the rows that `offsets` delimits into consecutive slices of about `size` entries."""
     cuts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
-    edges = np.unique([0, *cuts, len(offsets) - 1]).tolist()
+    edges = sorted({0, *cuts.tolist(), len(offsets) - 1})
     return (slice(start, stop) for start, stop in pairwise(edges))
 
 

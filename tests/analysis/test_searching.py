@@ -15,6 +15,8 @@ from topoi.analysis.rows import row_of
 from topoi.analysis.searching import scanning
 from topoi.analysis.searching.queries import find
 from topoi.analysis.similarity import neighbourhoods
+from topoi.corpus.annotating import given_tokens
+from topoi.corpus.matching import matcher_of
 from topoi.texts import Texts
 
 
@@ -195,7 +197,7 @@ def test_neighbours_agree_with_similar(counted, monkeypatch):
 
 
 def test_neighbours_among_few(counted):
-    assert neighbourhoods.neighbours(counted, [7, 3], 5).tolist() == [[3], [7]]
+    assert similarity.neighbours(counted, [7, 3], 5).tolist() == [[3], [7]]
     assert neighbourhoods.neighbours(counted, [7], 5).shape == (1, 0)
 
 
@@ -259,3 +261,13 @@ def test_a_verb_says_how_to_get_a_model(verb):
 def test_similar_takes_one_text():
     with pytest.raises(topoi.TopoiError, match="one string"):
         topoi.similar(archive(), text=["An anchor.", "A mast."])
+
+
+def test_tokens_taken_as_given_are_found_in_many_texts_as_in_one():
+    matcher = matcher_of(topoi.Corpus.from_tokens([["U.S.", "café", "Dog"]]))
+    texts = ["", " u.s.\u3000dog,CAFÉ 😀x ", "--", "dog\x1fdog,CAFÉ\n", "é\u3001\xa0U.S.", ""]
+    for some in (texts, texts[:1], texts[2:3]):
+        tokens, words = given_tokens(matcher, pl.Series(some))
+        assert [(row, words[word], a, b) for row, a, b, word in tokens.rows()] == [
+            (row, *token) for row, text in enumerate(some) for token in matcher.given_tokens(text)
+        ]

@@ -6,29 +6,33 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from topoi.arrays import Array, offsets_of, spans
+from topoi.arrays import Array, offsets_of, positions_in, spans
 from topoi.corpus.blocks import BLOCK_BYTES, on_threads, read_block
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.matching import Matcher, matcher_of
 from topoi.corpus.stream import Run
 from topoi.text.markup import Spans
 from topoi.text.sifting import sift_in_place
-from topoi.text.tokens import Scan
+from topoi.text.tokens import Scan, number_strings
 
 _SPAN = {"row": pl.Int64, "start": pl.Int64, "end": pl.Int64}
 _TOKEN = {**_SPAN, "word": pl.Int32}
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # none is higher
 
 
-def annotate(corpus: Corpus, rows: Sequence[int] | Array) -> tuple[pl.DataFrame, pl.DataFrame]:
+def annotate(
+    corpus: Corpus, rows: Sequence[int] | Array, block_bytes: int = BLOCK_BYTES
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The tokens (row, start, end, word) and suppressed spans (row, start, end) of some documents.
 
     Offsets count the characters of the verbatim text. Both tables follow the order of `rows`,
     then of the text. A phrase is one token, and no two tokens or two spans overlap.
+    Threads share the work in blocks of `block_bytes`.
     """
     chosen, texts = np.asarray(rows, np.int64), corpus.texts
     sizes = offsets_of(texts.offsets[chosen + 1] - texts.offsets[chosen])
     work = (
-        (chosen[block], read_block(texts, chosen[block])) for block in spans(sizes, BLOCK_BYTES)
+        (chosen[block], read_block(texts, chosen[block])) for block in spans(sizes, block_bytes)
     )
     function = _annotate_given if corpus.recipe.given else _annotate
     empty = pl.DataFrame(schema=_TOKEN), pl.DataFrame(schema=_SPAN)
@@ -55,15 +59,33 @@ def _annotate(matcher: Matcher, work: tuple[Array, pl.Series]) -> tuple[pl.DataF
 def _annotate_given(
     matcher: Matcher, work: tuple[Array, pl.Series]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    found = [
-        (row, start, end, word)
-        for row, text in zip(work[0].tolist(), work[1], strict=True)
-        for word, start, end in matcher.given_tokens(text)
-    ]
-    numbers = matcher.of_words([token[3] for token in found])[1]
-    tokens = pl.DataFrame([token[:3] for token in found], _SPAN, orient="row")
-    tokens = tokens.with_columns(word=pl.Series(numbers, dtype=pl.Int32))
-    return tokens.filter(numbers >= 0), pl.DataFrame(schema=_SPAN)
+    tokens, words = given_tokens(matcher, work[1])
+    numbers = matcher.of_words(words)[1][tokens["word"].to_numpy()]
+    tokens = tokens.with_columns(row=work[0][tokens["row"].to_numpy()], word=numbers)
+    return tokens.filter(numbers >= 0).cast({"word": pl.Int32}), pl.DataFrame(schema=_SPAN)
+
+
+def given_tokens(matcher: Matcher, texts: pl.Series) -> tuple[pl.DataFrame, list[str]]:
+    """`matcher.given_tokens` of every text: row, start, end, word; and the words, as first met.
+
+    No token crosses white space, so each distinct piece between spaces is looked at only once.
+    """
+    joined = "\n".join(["", *texts.to_list()])
+    spaces = _IS_SPACE.take(np.frombuffer(joined.encode("utf-32-le"), np.uint32), mode="clip")
+    starts = np.flatnonzero(spaces[:-1] & ~spaces[1:]) + 1
+    pieces, piece = number_strings(pl.Series(joined.split(), dtype=pl.String))
+    found = [matcher.given_tokens(each) for each in pieces.to_list()]
+    words: dict[str, int] = {}
+    listed = [(a, b, words.setdefault(word, len(words))) for own in found for word, a, b in own]
+    sizes = np.array([len(own) for own in found], np.int64)
+    chosen = positions_in(offsets_of(sizes)[piece], sizes[piece])
+    start, end, word = np.array(listed, np.int64).reshape(-1, 3)[chosen].T
+    starts = starts.repeat(sizes[piece])
+    text_starts = offsets_of(texts.str.len_chars().to_numpy() + 1) + 1
+    row = np.searchsorted(text_starts, starts, "right") - 1
+    starts -= text_starts[row]
+    columns = {"row": row, "start": starts + start, "end": starts + end, "word": word}
+    return pl.DataFrame(columns, _TOKEN), list(words)
 
 
 def _located(found: Scan, rows: Array, start: Array, end: Array) -> pl.DataFrame:

@@ -14,7 +14,7 @@ from topoi.corpus.blocks import read_block
 from topoi.model import TopicModel
 
 CHUNK_BYTES = 1 << 18  # of text: what the page unpacks to show one document
-BATCH_CHUNKS = 3  # less than one block, so that `annotate` starts no threads of its own
+BATCH_CHUNKS = 8  # work on the distinct words grows more slowly than a batch does
 _LEVEL = 2
 _CANDIDATE_TOPICS = 8
 
@@ -52,13 +52,15 @@ def text_parts(model: TopicModel, rows: Array, edges: list[int], first: int) -> 
         values = np.concatenate([np.diff(bounds[start : stop + 1]).astype("<i4"), *own.T])
         # Small numbers compress far better with all their first bytes together, and so on.
         parts[f"marks-{first + chunk}"] = packed(values.view(np.uint8).reshape(-1, 4).T.tobytes())
-        parts[f"text-{first + chunk}"] = packed(texts[start:stop].str.join("").item().encode())
+        text = texts[start:stop].str.join("").cast(pl.Binary).item()
+        parts[f"text-{first + chunk}"] = packed(text)
     return parts
 
 
 def _marks(model: TopicModel, rows: Array) -> pl.DataFrame:
     """row, gap (from the mark before), length and code: 0 for boilerplate, or the topic plus 1."""
-    tokens, hidden = annotate(model.corpus, rows)
+    # One block, since the page has its own threads.
+    tokens, hidden = annotate(model.corpus, rows, 2 * BATCH_CHUNKS * CHUNK_BYTES)
     coded = (
         tokens.drop("word")
         .with_columns(code=_word_topics(model, rows, tokens) + 1)

@@ -8,6 +8,7 @@ import polars as pl
 from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
 from topoi.analysis.repeats import listing
 from topoi.analysis.rows import Topics, best_first, require_documents, row_of, with_own_columns
+from topoi.analysis.similarity.neighbourhoods import neighbours
 from topoi.analysis.vectors import (
     alike,
     document_counts,
@@ -25,6 +26,8 @@ from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
+
+__all__ = ["neighbours", "similar"]
 
 SHORTLIST = 1000
 _STEPS = 30

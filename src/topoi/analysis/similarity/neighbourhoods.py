@@ -1,14 +1,22 @@
 """Every document's nearest neighbours at once."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy.sparse import csr_array
 
 from topoi.analysis.vectors import alike, document_counts, mixtures_of, word_vectors
 from topoi.arrays import Array, offsets_of, positions_in
+from topoi.corpus.blocks import on_threads
 from topoi.model import TopicModel
+
+if TYPE_CHECKING:  # `similar` is done before SciPy would be imported
+    from scipy.sparse import csr_array
 
 EXACT_WORK = 40_000_000  # pairs of documents, plus pairs of uses of one word
 _BLOCK = 128
+_TASK = 8 * _BLOCK
 _KEY_WORDS = 30  # of a document, with which candidates are sought
 _HOLDERS = 60  # of a word: the documents in which it weighs most
 _COMPARED_WORDS = 200
@@ -51,26 +59,31 @@ def _exact(words: csr_array, roots: Array, count: int) -> Array:
 def _approximate(words: csr_array, roots: Array, count: int) -> Array:
     words = _strongest(words, _COMPARED_WORDS)
     keys, holders = _strongest(words, _KEY_WORDS), _strongest(words.T.tocsr(), _HOLDERS)
-    found, reach = [], _NEARBY + count
-    table = np.zeros(_BLOCK * words.shape[1], np.float32)
-    for start in range(0, len(roots), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        own = np.arange(len(roots))[block]
-        first = max(0, start - reach)
-        nearby = _best(roots[block] @ roots[first : block.stop + reach].T, count + 1) + first
-        sharing = _best_columns(keys[block] @ holders, 3 * count + 25)
-        candidates = np.sort(np.hstack([nearby, sharing]), axis=1)
-        overlap = (roots[candidates] @ roots[block, :, None])[:, :, 0]
-        scores = alike(_cosines(words, block, candidates, table), overlap)
-        scores[(candidates == own[:, None]) | (np.diff(candidates, prepend=-1) == 0)] = -1
-        found.append(np.take_along_axis(candidates, _best(scores, count), axis=1))
-    return np.vstack(found)
+    reach = _NEARBY + count
+
+    def search(task: int) -> Array:
+        sharing = _best_columns(keys[task : task + _TASK] @ holders, 3 * count + 25)
+        table, found = np.zeros(_BLOCK * words.shape[1], np.float32), []
+        for start in range(task, task + len(sharing), _BLOCK):
+            block, first = slice(start, start + _BLOCK), max(0, start - reach)
+            nearby = _highest(roots[block] @ roots[first : block.stop + reach].T, count + 1) + first
+            candidates = np.sort(np.hstack([nearby, sharing[start - task :][:_BLOCK]]), axis=1)
+            overlap = (roots.take(candidates, axis=0) @ roots[block, :, None])[:, :, 0]
+            scores = alike(_cosines(words, block, candidates, table), overlap)
+            own = np.arange(start, start + len(candidates))
+            scores[(candidates == own[:, None]) | (np.diff(candidates, prepend=-1) == 0)] = -1
+            found.append(np.take_along_axis(candidates, _best(scores, count), axis=1))
+        return np.vstack(found)
+
+    return np.vstack(list(on_threads()(search, range(0, len(roots), _TASK))))
 
 
 def _cosines(words: csr_array, block: slice, candidates: Array, table: Array) -> Array:
     """Each row of `block` against its candidates. The rows are laid end to end in `table`, which
     is all zeros before and after, so that one product of a matrix and a vector does them all.
     """
+    from scipy.sparse import csr_array
+
     own, others = words[block], words[candidates.ravel()]
     shifts = np.arange(len(candidates), dtype=np.int32) * words.shape[1]
     filled = own.indices + np.repeat(shifts, np.diff(own.indptr))
@@ -90,17 +103,33 @@ def _best(scores: Array, count: int) -> Array:
     return np.take_along_axis(best, order, axis=1)
 
 
+def _highest(scores: Array, count: int) -> Array:
+    """As `_best` to four digits and in no order, for float32 scores of 0 or more. It spoils them.
+
+    Each score's last bits give way to its column, since `partition` is far quicker than
+    `argpartition`, above all where many scores are equal.
+    """
+    bits, low = scores.view(np.uint32), np.uint32((1 << scores.shape[1].bit_length()) - 1)
+    bits <<= 1
+    bits &= ~low
+    bits |= np.arange(scores.shape[1], dtype=np.uint32)
+    bits.partition(-count, axis=1)
+    return (bits[:, -count:] & low).astype(np.int32)
+
+
 def _best_columns(matrix: csr_array, count: int) -> Array:
     """The columns of each row's highest entries. A row with too few is filled with others."""
     sizes = np.diff(matrix.indptr)
     padded = np.zeros((len(sizes), max(sizes.max(), count)), np.float32)
-    padded[np.arange(padded.shape[1]) < sizes[:, None]] = matrix.data
-    places = matrix.indptr[:-1, None] + np.argpartition(padded, -count, axis=1)[:, -count:]
-    return np.append(matrix.indices, 0).take(places, mode="clip")
+    padded[np.arange(padded.shape[1], dtype=sizes.dtype) < sizes[:, None]] = matrix.data
+    places = matrix.indptr[:-1, None] + _highest(padded, count)
+    return np.append(matrix.indices, np.int32(0)).take(places, mode="clip")
 
 
 def _strongest(matrix: csr_array, most: int) -> csr_array:
     """Only the `most` highest entries of each row."""
+    from scipy.sparse import csr_array
+
     sizes = np.diff(matrix.indptr)
     # Positive floats order as their bits do, so one sort of integers orders rows and values.
     keys = np.repeat(np.arange(len(sizes)) << 32, sizes) - matrix.data.view(np.int32)
