@@ -9,17 +9,23 @@ tenth as many documents, and `generate` draws the same number at any size.
 beside it. A reader has no verb, so its command only calls `topoi.read`, and its baseline's is the
 time of its imports plus that of its call. "Python" is the call alone, after any warming up.
 "growth" is how many times the call's time has grown since the size before.
+
+Where a verb does plainly more than its baseline, as with excerpts or intervals, a row marked
+"(alike)" sets the same timing against a second baseline that does that work too.
 """
 
 import argparse
 import json
+import math
 import os
 import sys
 import tempfile
+import time
 import warnings
 from datetime import date, timedelta
 from functools import cache, partial
 from pathlib import Path
+from textwrap import fill
 
 import polars as pl
 
@@ -127,9 +133,11 @@ def warm_time(call, warmed):
 
 def measure_verb(verb, line, call, folder, warmed):
     ours = warm_time(call, warmed), *fresh("-m", "topoi", "-q", verb, *line)
-    seconds, peak = fresh("-W", "ignore", "-m", "benchmarks.baselines", verb, folder)
-    job, correction = json.loads((folder / "times.json").read_text())
-    return row(BASELINES[verb][0], ours, (job, seconds + correction, peak))
+    for name, key in ((verb, verb), (f"{verb} (alike)", f"{verb}_alike")):
+        if key in BASELINES:
+            seconds, peak = fresh("-W", "ignore", "-m", "benchmarks.baselines", key, folder)
+            job, correction = json.loads((folder / "times.json").read_text())
+            yield name, row(BASELINES[key][0], ours, (job, seconds + correction, peak))
 
 
 @cache
@@ -188,19 +196,34 @@ def measure_all(corpus, size, folder, names, warmed):
             start_up(folder)
         for verb, job in verbs(drawn, folder).items():
             if verb in names:
-                yield verb, measure_verb(verb, *job, folder, warmed)
+                yield from measure_verb(verb, *job, folder, warmed)
     for name in READERS:
         if name in names:
             yield f"read {name}", measure_reader(name, drawn, folder, warmed)
 
 
+def summarise(table):
+    """Each job, under its worst ratio at any size."""
+    bands = {"2x or more": (2, math.inf), "1x to 2x": (1, 2), "slower": (0, 1)}
+    for way, column in (("As a command", "sooner by"), ("In Python", "call sooner by")):
+        worst = table.group_by("job", maintain_order=True).agg(pl.col(column).min()).rows()
+        print(f"\n{way}, at the worst size:")
+        for band, (low, high) in bands.items():
+            jobs = [
+                job if low == 2 else f"{job} {ratio:.2f}"
+                for job, ratio in worst
+                if low <= ratio < high
+            ]
+            print(fill(f"{band} ({len(jobs)}): {', '.join(jobs)}", 100, subsequent_indent="    "))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    every = [*BASELINES, *READERS, "start-up"]
+    every = [*(name for name in BASELINES if not name.endswith("_alike")), *READERS, "start-up"]
     parser.add_argument("corpus")
     parser.add_argument("--documents", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--only", nargs="+", choices=every, default=every, metavar="JOB")
-    options, rows = parser.parse_args(), {}
+    options, rows, began = parser.parse_args(), {}, time.perf_counter()
     warnings.filterwarnings("ignore", module="tomotopy")
     corpus = topoi.read(options.corpus).select("id", "text", pl.col("label").fill_null("none"))
     with tempfile.TemporaryDirectory() as scratch:
@@ -211,7 +234,8 @@ def main():
         for size in sorted({min(size, corpus.height) for size in options.documents}):
             (folder := Path(scratch, str(size))).mkdir()
             for job, measured in measure_all(corpus, size, folder, set(options.only), bool(rows)):
-                print(f"Timed {job} on {size:,} documents.", file=sys.stderr)
+                spent = time.perf_counter() - began
+                print(f"{spent:4.0f} s: timed {job} on {size:,} documents.", file=sys.stderr)
                 rows.setdefault(job, []).append({"job": job, "documents": size} | measured)
     if rows:
         table = pl.DataFrame(
@@ -219,6 +243,7 @@ def main():
         )
         growth = (pl.col("Python ms") / pl.col("Python ms").shift()).over("job")
         show(table.select(pl.exclude("baseline"), growth=growth, baseline="baseline"), digits=2)
+        summarise(table)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.baselines import BASELINES, REPEATED_BELOW, best_time, unrun
 
-for _name in ("finding", "modelling"):  # they fill BASELINES
+for _name in ("finding", "modelling", "alike"):  # they fill BASELINES
     import_module(f"benchmarks.baselines.{_name}")
 
 

@@ -4,16 +4,16 @@ import pickle
 
 from benchmarks.baselines import DRAWN, QUERY, WORD, baseline, source_of
 
-_SENTENCE_END = r"[.!?]\s+"
+SENTENCE_END = r"[.!?]\s+"
 
 
-def _saved(folder, name):
+def saved(folder, name):
     import pandas as pd
 
     return pd.read_parquet(folder / f"{name}.parquet")
 
 
-def _nearest(vectors, vector):
+def nearest(vectors, vector):
     import numpy as np
 
     return np.argsort(-(vectors @ vector.T).toarray().ravel())[:10]
@@ -26,7 +26,7 @@ def associations(folder):
     from sklearn.feature_extraction.text import CountVectorizer
 
     def job():
-        sentences = frame["text"].str.split(_SENTENCE_END, regex=True).explode()
+        sentences = frame["text"].str.split(SENTENCE_END, regex=True).explode()
         vectoriser = CountVectorizer(stop_words="english", min_df=5, binary=True, dtype=np.int32)
         held = vectoriser.fit_transform(sentences)
         met = (held.T @ held).tocoo()
@@ -46,7 +46,7 @@ def entropy(folder):
     import numpy as np
 
     def job():
-        sentences = frame["text"].str.split(_SENTENCE_END, regex=True).explode()
+        sentences = frame["text"].str.split(SENTENCE_END, regex=True).explode()
         share = sentences.str.contains(rf"\b{WORD}\b", case=False).mean()
         return -share * np.log2(share) - (1 - share) * np.log2(1 - share)
 
@@ -69,7 +69,7 @@ def search(folder):
 
     vectors = load_npz(folder / "tfidf.npz")
     tfidf = pickle.loads((folder / "tfidf.pickle").read_bytes())
-    return lambda: _nearest(vectors, tfidf.transform([QUERY]))
+    return lambda: nearest(vectors, tfidf.transform([QUERY]))
 
 
 @baseline("TF-IDF, ready built; no excerpts")
@@ -77,21 +77,21 @@ def similar(folder):
     from scipy.sparse import load_npz
 
     vectors = load_npz(folder / "tfidf.npz")
-    return lambda: _nearest(vectors, vectors[0])
+    return lambda: nearest(vectors, vectors[0])
 
 
 @baseline("pandas str.contains; no ranks or excerpts")
 def select(folder):
-    frame = _saved(folder, "documents")
+    frame = saved(folder, "documents")
     found = rf"\b{WORD}\b"
     return lambda: frame[frame["text"].str.contains(found, case=False)].drop(columns="text")
 
 
 @baseline("pandas groupby")
-def trends(folder):
-    frame = _saved(folder, "mixtures")
+def trends(folder, *more):
+    frame = saved(folder, "mixtures")
     months = frame.drop(columns=["id", "date"]).groupby
-    return lambda: months(frame["date"].dt.to_period("M")).agg(["mean", "sem"])
+    return lambda: months(frame["date"].dt.to_period("M")).agg(["mean", "sem", *more])
 
 
 @baseline("NumPy multinomial")
@@ -109,5 +109,5 @@ def generate(folder):
 
 @baseline("pandas to_csv; mixtures only")
 def export(folder):
-    frame = _saved(folder, "mixtures").drop(columns="date")
+    frame = saved(folder, "mixtures").drop(columns="date")
     return lambda: frame.to_csv(folder / "peer.csv")
