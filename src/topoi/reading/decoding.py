@@ -114,7 +114,8 @@ def lines_of(blocks: Iterable[bytes]) -> Iterator[str]:
 
 def line_column(block: bytes) -> pl.Series:
     """The lines of one of `line_blocks`, without their ends."""
-    return as_cell(block).str.split("\n").item()[:-1]
+    # After a line of our own, so that the data is never taken for a compressor's mark.
+    return pl.read_lines(b"\n" + block).to_series()[1:]
 
 
 def count_lines(block: bytes) -> int:
@@ -128,7 +129,8 @@ def as_cell(block: bytes) -> pl.Series:
 
 def _tidy(block: bytes, name: str, job: Job) -> bytes:
     try:
-        as_cell(block)
+        if not block.isascii():
+            as_cell(block)
     except pl.exceptions.PolarsError:
         block = _text(block, "utf-8", name, job).encode()
     block = block.removeprefix(codecs.BOM_UTF8)

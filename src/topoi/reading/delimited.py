@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 
 import polars as pl
@@ -32,8 +33,9 @@ def delimited_frames(
     def lines() -> Iterator[str]:
         return lines_of(_looked_at(seen, blocks))
 
-    dialect = dialect or sniff(lines, "\t" if file.suffix in ("tsv", "tab") else ",")
-    top = first_rows(lines(), dialect)
+    top_under = cache(lambda dialect: first_rows(lines(), dialect))
+    dialect = dialect or sniff(lines, top_under, "\t" if file.suffix in ("tsv", "tab") else ",")
+    top = top_under(dialect)
     names, start = find_header([_unfenced(row.cells) for row in top], file.name, job)
     if not names or start >= len(top):
         return

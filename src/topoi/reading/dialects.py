@@ -111,12 +111,14 @@ def first_rows(lines: Iterable[str], dialect: Dialect) -> list[Row]:
     return rows
 
 
-def sniff(lines: Callable[[], Iterator[str]], usual: str) -> Dialect:
-    """The dialect under which the most rows are sound and as wide as a row near the top."""
+def sniff(
+    lines: Callable[[], Iterator[str]], top: Callable[[Dialect], list[Row]], usual: str
+) -> Dialect:
+    """The dialect under which the most of the `top` rows are sound and as wide as an early one."""
     head = list(islice(lines(), HEAD_ROWS))
     escaped = any('\\"' in line for line in head)
-    scores = {}
-    for separator in SEPARATORS:
+    scores: dict[Dialect, tuple[float, int, bool]] = {}
+    for separator in sorted(SEPARATORS, key=usual.__ne__):
         spaced = [
             separator + " " in line and not re.search(f'[{separator}][^ "]', line)
             for line in head[:30]
@@ -127,7 +129,11 @@ def sniff(lines: Callable[[], Iterator[str]], usual: str) -> Dialect:
             padded = separator != "\t" and all(spaced[:3])
             dialects = [Dialect(separator, padded=True)] * padded + [Dialect(separator)]
             for dialect in dialects + [replace(d, escape="\\") for d in dialects] * escaped:
-                scores[dialect] = *_score(first_rows(lines(), dialect), padded), separator == usual
+                if any(score[0] == 1 for score in scores.values()):
+                    cells = next(rows_of(lines(), dialect)).cells
+                    if len(cells) == 1 and cells[0].strip():
+                        continue  # it cannot be perfect too
+                scores[dialect] = *_score(top(dialect), padded), separator == usual
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best][0] > 0.35 else Dialect(NO_SEPARATOR)
 

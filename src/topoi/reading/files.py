@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 LARGEST = {
     **dict.fromkeys(["text", "html", "xml"], LONGEST_TEXT),
     **dict.fromkeys(["eml", "json"], 256 << 20),
-    **dict.fromkeys(["pdf", "docx"], 1 << 30),
+    **dict.fromkeys(["pdf", "docx", "json array"], 1 << 30),
 }
 _TOO_LARGE = {
     "text": "Split it, or add --input-format lines to make a document of each line",
-    "json": "Save it as JSON Lines, which has no limit",
+    **dict.fromkeys(["json", "json array"], "Save it as JSON Lines, which has no limit"),
 }
 # Prose packs about 3 to 1 and dull logs 50 to 1; only a bomb goes past both of these limits.
 FREE_UNPACKED_BYTES = 256 << 20
@@ -133,7 +133,7 @@ class File:
 
     def read(self, kind: str = "text") -> bytes:
         if self.archive and not self.packing:
-            _check_size(self.archive.zip.getinfo(self.path).file_size, kind)
+            check_size(self.archive.zip.getinfo(self.path).file_size, kind)
             with failing_as("it cannot be read"):
                 return self.archive.zip.read(self.path)
         if not self.packing:
@@ -144,7 +144,7 @@ class File:
         blocks: list[bytes] = []
         for block in self.blocks():
             blocks.append(block)
-            _check_size(sum(map(len, blocks)), kind)
+            check_size(sum(map(len, blocks)), kind)
         return b"".join(blocks)
 
     @contextmanager
@@ -174,7 +174,7 @@ def _read_file(path: str, kind: str) -> bytes:
     """Without a file object, which costs more than reading a short document does."""
     descriptor = os.open(path, _READING)
     try:
-        _check_size(size := os.fstat(descriptor).st_size, kind)
+        check_size(size := os.fstat(descriptor).st_size, kind)
         data = os.read(descriptor, size + 1)
         if len(data) == size:
             return data
@@ -184,7 +184,7 @@ def _read_file(path: str, kind: str) -> bytes:
         os.close(descriptor)
 
 
-def _check_size(size: int, kind: str) -> None:
+def check_size(size: int, kind: str) -> None:
     if size > LARGEST[kind]:
         fix = _TOO_LARGE.get(kind, "Split it")
         raise Unreadable(f"it is larger than the limit of {LARGEST[kind] >> 20:,} MB. {fix}")

@@ -4,11 +4,12 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
+from topoi.reading.assembling import stacked_tables
 from topoi.reading.columns import (
     ID_NAMES,
     TEXT_NAMES,
@@ -19,12 +20,13 @@ from topoi.reading.columns import (
     plain,
     series_of,
 )
-from topoi.reading.decoding import FENCE, as_cell, count_lines, decoded, line_blocks
-from topoi.reading.files import File
-from topoi.reading.job import BATCH_ROWS, Batch, Document, Job, Unreadable
+from topoi.reading.decoding import FENCE, LONGEST_LINE, as_cell, count_lines, decoded, line_blocks
+from topoi.reading.files import File, check_size
+from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Document, Job, Unreadable
 
 DEEPEST_COLUMN = 4  # objects within objects become columns such as "user.name", to this depth
 MOST_FIELDS = 2000
+MOST_CUTS = 8  # tried for each part of an array
 LARGEST_RECORD = 1 << 20  # a larger file is read as a table of one row
 _REMARK = re.compile(rf"^[ \t]*(//.*|#.*|{FENCE.pattern}\s*?)$", re.MULTILINE)
 
@@ -93,10 +95,10 @@ def read_json(file: File, job: Job) -> Iterator[Batch]:
 
 
 def _read_whole(file: File, job: Job) -> Iterator[Batch]:
-    data = file.read("json")
-    is_array = re.match(rb"\s*\[\s*\{", data) and not job.options.encoding
-    if is_array and (frame := _parse_quickly(data, pl.read_json)) is not None:
+    data = file.read("json array")
+    if not job.options.encoding and (frame := _array_of_records(data)) is not None:
         return batches_of(frame.iter_slices(BATCH_ROWS), job)
+    check_size(len(data), "json")
     # No line of JSON starts as a remark does, since a string cannot span lines.
     text = _REMARK.sub("", decoded(data, file.name, job)).rstrip()
     decoder, values, position = json.JSONDecoder(strict=False), [], len(text) - len(text.lstrip())
@@ -110,6 +112,35 @@ def _read_whole(file: File, job: Job) -> Iterator[Batch]:
         raise Unreadable(f"it is not valid JSON ({error}). Mend it") from None
     records = _records_in(values[0], job) if len(values) == 1 else values
     return batches_of([frame_of(records)], job)
+
+
+def _array_of_records(data: bytes) -> pl.DataFrame | None:
+    """Parsed a part at a time, since parsing takes many times the memory of its input."""
+    if not (opening := re.match(rb'\s*\[(?=\s*(\{\s*"[^"]{0,200}"))', data)):
+        return None
+    # A record probably starts as the first does. If this cuts one instead, the part is not JSON.
+    between = re.compile(b",(?=\\s*%s)|\\Z" % re.escape(opening[1]))
+    frames, start = [], opening.end()
+    while start < len(data):
+        for cut in islice(between.finditer(data, start + BATCH_BYTES), MOST_CUTS):
+            part = b"".join([b"[", memoryview(data)[start : cut.start()], b"]" * len(cut[0])])
+            if (frame := _part_of_array(part)) is not None:
+                break
+        else:
+            return None
+        frames.append(frame)
+        start = cut.end()
+    return stacked_tables(frames) if len(frames) > 1 else frames[0]
+
+
+def _part_of_array(part: bytes) -> pl.DataFrame | None:
+    if len(part) > LONGEST_LINE:
+        return None
+    try:
+        frame = _parse_quickly(part, pl.read_json)
+        return frame_of(json.loads(part.decode(), strict=False)) if frame is None else frame
+    except (ValueError, RecursionError):
+        return None
 
 
 def is_record(data: bytes, job: Job) -> bool:

@@ -1,6 +1,7 @@
 """The rows of a delimited file that follow RFC 4180 to the letter, which Polars can read."""
 
 from collections.abc import Generator, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,15 +9,25 @@ import polars as pl
 from topoi.reading.dialects import Dialect
 from topoi.reading.job import BATCH_BYTES
 
-_LINE_FEED = ord("\n")
+_LINE_FEED, _TAB = b"\n\t"
 _CACHED_BYTES = 1 << 17
 _STAND_IN = "\x1e"  # for a quotation mark of several bytes, such as a load file's þ
+
+
+class _Rows(NamedTuple):
+    """The first rows of a block whose quotation marks follow the rules."""
+
+    end: int  # in bytes
+    lines: int
+    filled: int  # rows that are not blank lines
+    content: int  # bytes in cells and in separators
+    sound: bool  # whether what follows is only unfinished
 
 
 def regular_frames(
     blocks: Iterator[bytes], line: int, names: list[str], dialect: Dialect
 ) -> Generator[pl.DataFrame, None, tuple[bytes, int]]:
-    """Up to the first other row. Returns the bytes left over, and their line."""
+    """Until a block has another row. Returns the bytes left over, and their line."""
     separator, rest = dialect.separator, b""
     if dialect.escape or dialect.padded or len(names) < 2 or not separator.isascii():
         return rest, line
@@ -30,53 +41,71 @@ def regular_frames(
             if used in block:
                 return block, line
             block = block.replace(written, used)
-        end, lines, sound = _regular_rows(block, len(names), ord(separator), ord(quote))
-        rest, line = block[end:].replace(used, written), line + lines
-        if end:
-            frame = pl.read_csv(
-                b"".join([heading, memoryview(block)[:end]]),
-                separator=separator,
-                quote_char=quote,
-                infer_schema=False,
-                empty_string_is_null=False,
-            )
+        rows = _well_quoted(block, ord(separator), ord(quote))
+        if rows.end:
+            data = b"".join([heading, memoryview(block)[: rows.end]])
+            if (frame := _parsed(data, separator, quote, rows)) is None:
+                return block.replace(used, written), line
             if used != written:
                 frame = frame.select(pl.all().str.replace_all(quote, dialect.quote, literal=True))
             frame.columns = names
             yield frame
-        if not sound or len(rest) > BATCH_BYTES:
+        rest, line = block[rows.end :].replace(used, written), line + rows.lines
+        if not rows.sound or len(rest) > BATCH_BYTES:
             break
     return rest, line
 
 
-def _regular_rows(block: bytes, width: int, separator: int, quote: int) -> tuple[int, int, bool]:
-    """The bytes and the lines of the first regular rows, and whether the rest may be regular too.
+def _parsed(data: bytes, separator: str, quote: str, rows: _Rows) -> pl.DataFrame | None:
+    """None if a row has too many cells or too few."""
+    try:
+        frame = pl.read_csv(
+            data,
+            separator=separator,
+            quote_char=quote,
+            infer_schema=False,
+            empty_string_is_null=False,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    # Polars pads a short row in silence, but the bytes that are in no cell are the separators.
+    in_cells = sum(frame.select(pl.all().str.len_bytes().sum()).row(0))
+    return frame if rows.content - in_cells == rows.filled * (frame.width - 1) else None
 
-    Unchecked, Polars would merge the rows between two stray quotes.
-    """
-    data = np.frombuffer(block, np.uint8)
-    found = []
+
+def _well_quoted(block: bytes, separator: int, quote: int) -> _Rows:
+    """Unchecked, Polars would merge the rows between two stray quotes."""
+    data, found = np.frombuffer(block, np.uint8), []
     for start in range(0, len(data), _CACHED_BYTES):
         part = data[start : start + _CACHED_BYTES]
-        is_mark = (part == quote) | (part == separator) | (part == _LINE_FEED)
-        found.append(start + np.flatnonzero(is_mark))
+        is_mark = (part == quote) | (part == _LINE_FEED)
+        if separator == _TAB:
+            is_mark |= part == _TAB
+        found.append(start + is_mark.nonzero()[0])
     places = np.concatenate(found)
     marks = data[places]
-    is_quote = marks == quote
+    is_quote, is_feed = marks == quote, marks == _LINE_FEED
     quoted = np.logical_xor.accumulate(is_quote)
-    borders = places[~(quoted | is_quote)]
-    last_cells = np.flatnonzero(data[borders] == _LINE_FEED)
-    ends = borders[last_cells]
-    blank = np.diff(ends, prepend=-1) == 1
+    ends, quotes = places[is_feed & ~quoted], places[is_quote]
+    # Text may neither come just before an opening quote nor just after a closing one.
+    # A block ends in a line feed, so there is always a byte after, and one "before" the first.
+    before, after = data[quotes[::2] - 1], data[quotes[1::2] + 1]
     faults = [
-        # Text may neither come just before an opening quote nor just after a closing one.
-        places[is_quote & quoted & (np.diff(places, prepend=-1) > 1)],
-        places[is_quote & ~quoted & (np.diff(places, append=len(data)) > 1)],
-        ends[(np.diff(last_cells, prepend=-1) != width) & ~blank],
+        side[(beside != separator) & (beside != quote) & (beside != _LINE_FEED)]
+        for side, beside in ((quotes[::2], before), (quotes[1::2], after))
     ]
-    if separator == ord("\t"):  # a quoted tab and a quoted line feed may be two rows' own
-        tabs, feeds = (places[quoted & (marks == mark)] for mark in (separator, _LINE_FEED))
+    if len(tabs := places[quoted & (marks == _TAB)]):  # with a quoted line feed, perhaps two rows'
+        feeds = places[quoted & is_feed]
         faults.append(tabs[np.isin(ends.searchsorted(tabs), ends.searchsorted(feeds))])
     fault = min((kind[0] for kind in faults if len(kind)), default=len(block))
-    end = int(ends[ends < fault].max(initial=-1)) + 1
-    return end, int(np.count_nonzero((marks == _LINE_FEED) & (places < end))), fault == len(block)
+    ends = ends[: ends.searchsorted(fault)]
+    end = int(ends.max(initial=-1)) + 1
+    count = quotes.searchsorted(end)
+    doubled = np.count_nonzero(after[: count // 2] == quote)
+    return _Rows(
+        end,
+        lines=int(np.count_nonzero(is_feed[: places.searchsorted(end)])),
+        filled=int(np.count_nonzero(np.diff(ends, prepend=-1) > 1)),
+        content=int(end - len(ends) - count + doubled),
+        sound=fault == len(block),
+    )
