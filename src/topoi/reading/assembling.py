@@ -69,8 +69,9 @@ def respelled(columns: pl.DataFrame, spellings: dict[str, str]) -> pl.DataFrame:
 def stacked_tables(tables: list[pl.DataFrame]) -> pl.DataFrame:
     """One table. A column whose type differs between blocks becomes numbers or strings."""
     kinds: dict[str, set[pl.DataType]] = {}
-    for table in tables:
-        for name, dtype in table.schema.items():
+    schemas = [list(zip(table.columns, table.dtypes, strict=True)) for table in tables]
+    for schema in schemas:
+        for name, dtype in schema:
             kinds.setdefault(name, set()).update({dtype} - {pl.Null()})
     mixed = {
         name
@@ -81,7 +82,7 @@ def stacked_tables(tables: list[pl.DataFrame]) -> pl.DataFrame:
         pl.DataFrame([as_strings(c) if c.name in mixed or c.dtype == pl.Object else c for c in t])
         for t in tables
     )
-    same = all(table.schema == tables[0].schema for table in tables)
+    same = all(schema == schemas[0] for schema in schemas)
     stacked = pl.concat(even, how="vertical" if same else "diagonal_relaxed", rechunk=True)
     return pl.DataFrame([c.cast(pl.String) if c.dtype == pl.Null else c for c in stacked])
 

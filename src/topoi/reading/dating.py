@@ -1,6 +1,7 @@
 """Finding a table's date column."""
 
 import re
+from itertools import islice
 
 import polars as pl
 
@@ -71,8 +72,9 @@ def _looks_like_dates(column: pl.Series) -> bool:
     if column.dtype not in (pl.String, pl.Categorical):
         return False
     sample = (column.drop_nulls() if column.has_nulls() else column)[:100].to_list()
-    dates = sum(len(cell) < 40 and bool(_LOOKS_LIKE_A_DATE.match(cell)) for cell in sample)
-    return 10 * dates > 9 * len(sample)
+    others = (cell for cell in sample if len(cell) >= 40 or not _LOOKS_LIKE_A_DATE.match(cell))
+    tenth = (len(sample) + 9) // 10
+    return len(list(islice(others, tenth))) < tenth
 
 
 def _present(column: pl.Series) -> pl.Series:

@@ -98,7 +98,9 @@ def line_blocks(file: File, job: Job) -> Iterator[bytes]:
         # A carriage return at the very end may be the first half of a line ending.
         cut = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         if cut:
-            yield _tidy(b"".join([*held, memoryview(block)[:cut]]), file.name, job)
+            is_whole = cut == len(block) and not any(held)
+            lines = block if is_whole else b"".join([*held, memoryview(block)[:cut]])
+            yield _tidy(lines, file.name, job)
             held = []
         held.append(block[cut:])
         if sum(map(len, held)) > LONGEST_LINE:

@@ -116,7 +116,7 @@ def sniff(
 ) -> Dialect:
     """The dialect under which the most of the `top` rows are sound and as wide as an early one."""
     head = list(islice(lines(), HEAD_ROWS))
-    escaped = any('\\"' in line for line in head)
+    escaped = any("\\" in line and '\\"' in line for line in head)  # one character is found faster
     scores: dict[Dialect, tuple[float, int, bool]] = {}
     for separator in sorted(SEPARATORS, key=usual.__ne__):
         spaced = [

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -119,15 +120,15 @@ class File:
     def blocks(self) -> Iterator[bytes]:
         """The content in order. The next block is unpacked while this one is being parsed."""
         with self.open() as stream, ThreadPoolExecutor(1) as ahead:
-            allowance, block = self.allowance(), stream.read(BATCH_BYTES)
+            can_peek = not (self.archive or self.packing) and stream.seekable()
+            read = partial(_to_a_lines_end if can_peek else type(stream).read, stream, BATCH_BYTES)
+            allowance, block = self.allowance(), read()
             while block:
                 allowance.spend(len(block) if self.packing else 0)
                 if self.report:  # the descriptor's place is in packed bytes, as the size is
                     place = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
                     self.report(place / max(1, os.fstat(stream.fileno()).st_size))
-                coming = (
-                    ahead.submit(stream.read, BATCH_BYTES) if block[BATCH_BYTES - 1 :] else None
-                )
+                coming = ahead.submit(read) if len(block) >= BATCH_BYTES else None
                 yield block
                 block = coming.result() if coming else b""
 
@@ -168,6 +169,15 @@ class Archive:
 def check_package(zip: "ZipFile", packed: int) -> None:
     """Office files are zip archives, and have the same limit. No part outgrows its stated size."""
     Allowance(packed).spend(sum(member.file_size for member in zip.infolist()))
+
+
+def _to_a_lines_end(stream: IO[bytes], size: int) -> bytes:
+    """`size` bytes and the rest of their last line, which spares a reader of lines a copy."""
+    start = stream.tell()
+    stream.seek(start + size)
+    size += len(stream.readline(size))
+    stream.seek(start)
+    return stream.read(size)
 
 
 def _read_file(path: str, kind: str) -> bytes:

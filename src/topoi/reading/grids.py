@@ -31,7 +31,8 @@ def filled(row: Row) -> list[str]:
 
 def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], int]:
     """The column names, and the number of the first row of data."""
-    numbers = [number for number, row in enumerate(rows) if filled(row)]
+    counts = [len(filled(row)) for row in rows]
+    numbers = [number for number, count in enumerate(counts) if count]
     if not numbers:
         return [], len(rows)
     if max(map(len, rows)) > MOST_COLUMNS:
@@ -39,7 +40,7 @@ def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], in
     options = job.options
     asked = {plain(str(name)) for name in (options.text, options.id, options.date) if name}
     known = asked | {*TEXT_NAMES, *ID_NAMES}
-    widths = Counter(len(filled(rows[number])) for number in numbers)
+    widths = Counter(filter(None, counts))
     usual = max(widths, key=lambda width: (widths[width], width))
     if max(widths) == 1:
         known |= LONE_NAMES

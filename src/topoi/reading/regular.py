@@ -1,5 +1,6 @@
 """The rows of a delimited file that follow RFC 4180 to the letter, which Polars can read."""
 
+import re
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from topoi.reading.dialects import Dialect
 from topoi.reading.job import BATCH_BYTES
 
 _LINE_FEED, _TAB = b"\n\t"
+_PLAIN_START = re.compile(rb'["0-9A-Za-wyz]')
 _CACHED_BYTES = 1 << 17
 _STAND_IN = "\x1e"  # for a quotation mark of several bytes, such as a load file's þ
 
@@ -33,8 +35,6 @@ def regular_frames(
         return rest, line
     quote = dialect.quote if dialect.quote.isascii() else _STAND_IN
     written, used = dialect.quote.encode(), quote.encode()
-    # A first line of our own, so that the data is never taken for a compressor's mark.
-    heading = separator.join(f"{quote}{n}{quote}" for n in range(len(names))).encode() + b"\n"
     for block in filter(None, blocks):
         block = rest + block
         if used != written:
@@ -43,8 +43,7 @@ def regular_frames(
             block = block.replace(written, used)
         rows = _well_quoted(block, ord(separator), ord(quote))
         if rows.end:
-            data = b"".join([heading, memoryview(block)[: rows.end]])
-            if (frame := _parsed(data, separator, quote, rows)) is None:
+            if (frame := _parsed(block[: rows.end], len(names), separator, quote, rows)) is None:
                 return block.replace(used, written), line
             if used != written:
                 frame = frame.select(pl.all().str.replace_all(quote, dialect.quote, literal=True))
@@ -56,21 +55,27 @@ def regular_frames(
     return rest, line
 
 
-def _parsed(data: bytes, separator: str, quote: str, rows: _Rows) -> pl.DataFrame | None:
+def _parsed(
+    data: bytes, width: int, separator: str, quote: str, rows: _Rows
+) -> pl.DataFrame | None:
     """None if a row has too many cells or too few."""
+    # Polars would drop a blank first line, and take a start such as "x^" for a compressor's mark.
+    heading = b"" if _PLAIN_START.match(data) else separator.join("0" * width).encode() + b"\n"
     try:
         frame = pl.read_csv(
-            data,
+            heading + data,
+            has_header=False,
             separator=separator,
             quote_char=quote,
             infer_schema=False,
             empty_string_is_null=False,
-        )
+        )[1 if heading else 0 :]
     except pl.exceptions.PolarsError:
         return None
     # Polars pads a short row in silence, but the bytes that are in no cell are the separators.
     in_cells = sum(frame.select(pl.all().str.len_bytes().sum()).row(0))
-    return frame if rows.content - in_cells == rows.filled * (frame.width - 1) else None
+    is_full = frame.width == width and rows.content - in_cells == rows.filled * (width - 1)
+    return frame if is_full else None
 
 
 def _well_quoted(block: bytes, separator: int, quote: int) -> _Rows:
