@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 import topoi
+from topoi.inference import schedule
 
 THEMES = {
     "dogs": "puppy kennel leash terrier spaniel collar biscuit fetch",
@@ -19,6 +20,13 @@ def planted(topics=5, documents=400, words=200, length=50, seed=0):
     chances = random.dirichlet(np.full(topics, 0.5 / topics), documents) @ topic_word
     counts = random.multinomial(length, chances / chances.sum(axis=1, keepdims=True))
     return topoi.Corpus.from_counts(counts, [f"w{word}" for word in range(words)]), topic_word
+
+
+def scouting(monkeypatch):
+    """Make a small corpus take the course of a large one."""
+    monkeypatch.setattr(schedule, "SPARE_CELLS", 0)
+    monkeypatch.setattr(schedule, "SAMPLE_PAIRS", 800)
+    monkeypatch.setattr(schedule, "SAMPLE_TOKENS_PER_TOPIC", 200)
 
 
 def distances(truth, found):

@@ -2,7 +2,7 @@ import errno
 import os
 
 import pytest
-from planting import planted, same_bits
+from planting import planted, same_bits, scouting
 
 import topoi
 from topoi.inference import checkpoints, schedule
@@ -64,6 +64,14 @@ def test_so_has_one_in_waves_and_levels(interrupted, monkeypatch, saves):
     resumed = topoi.fit(CORPUS, 70, method=method, checkpoint=folder, resume=True)
     assert resumed.record.plan["waves"] > 1
     assert same_bits(resumed, topoi.fit(CORPUS, 70, method=method))
+
+
+@pytest.mark.parametrize("saves", [5, 18, 19, 21, 22])
+def test_so_has_one_that_scouts(interrupted, monkeypatch, saves):
+    scouting(monkeypatch)
+    resumed = topoi.fit(CORPUS, 5, checkpoint=interrupted(saves), resume=True)
+    assert resumed.record.plan["levels"] == [8, 5]
+    assert same_bits(resumed, topoi.fit(CORPUS, 5))
 
 
 def test_a_checkpoint_of_another_run_is_refused_and_kept(interrupted):

@@ -6,7 +6,7 @@ import socket
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from planting import planted, same_bits, themed_texts
+from planting import planted, same_bits, scouting, themed_texts
 
 import topoi
 from topoi.inference import cluster
@@ -42,6 +42,15 @@ def client():
 def test_workers_give_the_bits_of_threads(client, method, topics):
     there = topoi.fit(CORPUS, topics, method=method, cluster=client)
     assert same_bits(there, topoi.fit(CORPUS, topics, method=method))
+
+
+def test_only_the_scouting_sample_stays_off_the_workers(client, monkeypatch):
+    scouting(monkeypatch)
+    method, load, sent = topoi.CVB0(shards=2), cluster.Cluster.load, []
+    monkeypatch.setattr(cluster.Cluster, "load", lambda *a: (sent.append(len(a[2])), load(*a)))
+    there = topoi.fit(CORPUS, 5, method=method, cluster=client)
+    assert (sent, there.record.plan["levels"]) == ([len(CORPUS)], [8, 5])
+    assert same_bits(there, topoi.fit(CORPUS, 5, method=method))
 
 
 def test_text_is_prepared_on_the_workers_of_an_address(client):

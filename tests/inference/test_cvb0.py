@@ -162,7 +162,7 @@ def test_a_large_corpus_finds_its_topics_with_spares_on_a_sample(monkeypatch):
     monkeypatch.setattr(schedule, "SAMPLE_TOKENS_PER_TOPIC", 500)
     corpus, truth = planted(12, documents=8000, words=400)
     model = topoi.fit(corpus, 12)
-    assert (model.record.plan["levels"], model.record.plan["waves"]) == ([24, 12], 1)
+    assert (model.record.plan["levels"], model.record.plan["waves"]) == ([30, 12], 1)
     assert model.record.stopped.startswith("converged")
     assert distances(truth, model.topic_word).max() < 0.1
     np.testing.assert_allclose(model.doc_topic.sum(axis=1), 1, rtol=1e-5)
