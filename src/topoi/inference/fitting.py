@@ -53,9 +53,8 @@ def fit_topics(
         checkpoints = Checkpoints(checkpoint, resume, method, job) if checkpoint else None
         outcome = train(method, job, stack.enter_context(runner), checkpoints)
     order = np.argsort(-outcome.estimate.tokens_per_topic, kind="stable")
-    plan = (
-        outcome.plan | {"memory": job.limit} if outcome.plan.get("waves", 1) > 1 else outcome.plan
-    )
+    # The limit sets a method's waves and its spare topics, and so can change its numbers.
+    plan = outcome.plan | {"memory": job.limit} if "waves" in outcome.plan else outcome.plan
     record = Record(method.name, asdict(method), job.seed, plan, outcome.trace, outcome.stopped)
     model = assemble(corpus, outcome, order, record, threads)
     return seeded.naming(model, order) if seeded else model
