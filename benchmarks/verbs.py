@@ -3,7 +3,8 @@
     python -m benchmarks.verbs CORPUS [--documents 1000 10000] [--only search csv start-up ...]
 
 CORPUS needs a column 'label', and each size is a random sample of it. `update` and `import` take a
-tenth as many documents, and `generate` draws the same number at any size.
+tenth as many documents, and `generate` draws the same number at any size. The readers of PDF and
+Word files take a tenth too.
 
 "command" is a fresh process, with its imports, loading and printing, and so is the baseline's
 beside it. A reader has no verb, so its command only calls `topoi.read`, and its baseline's is the
@@ -28,6 +29,7 @@ from pathlib import Path
 from textwrap import fill
 
 import polars as pl
+from platformdirs import user_cache_path
 
 import topoi
 from benchmarks.baselines import (
@@ -226,11 +228,11 @@ def main():
     options, rows, began = parser.parse_args(), {}, time.perf_counter()
     warnings.filterwarnings("ignore", module="tomotopy")
     corpus = topoi.read(options.corpus).select("id", "text", pl.col("label").fill_null("none"))
+    # Or a process would compile every module that it imports, wherever bytecode is not kept.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(user_cache_path("topoi-benchmarks")))
+    python("-m", "compileall", "-q", *topoi.__path__, Path(__file__).parent)
     with tempfile.TemporaryDirectory() as scratch:
-        # Or a process would compile every module that it imports, wherever bytecode is not kept.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(Path(scratch, "bytecode")))
-        python("-m", "compileall", "-q", *topoi.__path__, Path(__file__).parent)
         for size in sorted({min(size, corpus.height) for size in options.documents}):
             (folder := Path(scratch, str(size))).mkdir()
             for job, measured in measure_all(corpus, size, folder, set(options.only), bool(rows)):

@@ -10,7 +10,7 @@ import time
 
 TOPICS, SUBTOPICS, REFITS, DRAWN = 20, 5, 3, 500
 QUERY, WORD = "good year", "good"
-REPEATED_BELOW = 0.5  # seconds; a longer job gains little from a second run
+REPEATED_BELOW = 0.25  # seconds; a longer job gains little from a second run
 
 BASELINES = {}
 unrun = []  # the seconds that the sweeps left out would have taken
