@@ -180,7 +180,7 @@ def start_up(folder):
     ):
         print(f"{name} takes {min(fresh(*line)[0] for _ in range(5)):.2f} s.")
     line = "-m", "topoi", "-q", "fit", folder / "source.jsonl", "-k", TOPICS
-    warm = fresh(*line)[0]
+    warm = min(fresh(*line)[0] for _ in range(2))
     cold = python(*line, environment={**os.environ, "NUMBA_CACHE_DIR": str(folder / "cache")})[0]
     print(f"A fit takes {warm:.1f} s, and an empty kernel cache adds {cold - warm:.1f} s.")
 
