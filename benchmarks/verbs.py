@@ -46,6 +46,8 @@ from benchmarks.formats import FORMATS, NAMED_FORMATS
 from benchmarks.measuring import python, show
 
 READERS = FORMATS | NAMED_FORMATS
+# Python's mail library would take most of the readers' time over more messages than these.
+MOST_DOCUMENTS = {"mbox": 2000, "eml": 2000}
 # What a reader's baseline imports, by the words of its name. Others need only the standard library.
 MODULES = {
     "pandas": "pandas",
@@ -201,7 +203,9 @@ def measure_all(corpus, size, folder, names, warmed):
                 yield from measure_verb(verb, *job, folder, warmed)
     for name in READERS:
         if name in names:
-            yield f"read {name}", measure_reader(name, drawn, folder, warmed)
+            some = drawn[: MOST_DOCUMENTS.get(name)]
+            measured = measure_reader(name, some, folder, warmed)
+            yield f"read {name}", measured | {"documents": some.height}
 
 
 def summarise(table):
