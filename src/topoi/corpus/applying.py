@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
+from topoi.corpus.annotating import given_tokens
 from topoi.corpus.blocks import BLOCK_TOKENS, Mapper, on_threads, read_block, text_blocks
 from topoi.corpus.corpus import Corpus, Passages, Tokens
-from topoi.corpus.given import as_given, collected, from_bags, from_tokens, number_tokens
+from topoi.corpus.given import as_given, collected, from_bags, from_tokens
 from topoi.corpus.matching import Matcher, matcher_of
 from topoi.corpus.pruning import usual_least_spread
 from topoi.corpus.stream import Run, gather
@@ -122,8 +123,14 @@ def _from_text(
 
 def _split_as_given(matcher: Matcher, collection: Collection) -> Corpus:
     texts = collection.texts
-    rows = range(len(texts))
-    tokens, words = number_tokens([t[0] for t in matcher.given_tokens(texts[row])] for row in rows)
+    rows, numbers = range(len(texts)), dict[str, int]()
+    sizes, flat = ArrayWriter(np.int64), ArrayWriter(np.int32)
+    for _, block in texts.blocks():
+        found, own = given_tokens(matcher, block)
+        renumbered = np.array([numbers.setdefault(word, len(numbers)) for word in own], np.int32)
+        flat.append(renumbered[found["word"].to_numpy()])
+        sizes.append(np.bincount(found["row"].to_numpy(), minlength=len(block)))
+    tokens, words = Tokens(offsets_of(sizes.finish()), flat.finish()), tuple(numbers)
     counts = Counts.from_tokens(tokens.offsets, tokens.words, len(words))
     corpus = as_given(counts, words, collection.table, tokens)
     ends = np.array([len(texts[row]) for row in rows], np.int64)
