@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from topoi.reading.files import File
-from topoi.reading.job import BATCH_BYTES, Job, Unreadable
+from topoi.reading.job import BATCH_BYTES, ROOM, Job, Unreadable
 
-LONGEST_LINE = 128 << 20
+LONGEST_LINE = (128 << 20) * min(ROOM, 8)
 HEAD_BYTES = 64 << 10
 MOST_STRAY = 100  # bytes in one block of a UTF-8 file; more are text in another encoding
 FENCE = re.compile(r"```\w*")  # around a table that was pasted from a chat or a Markdown page

@@ -9,11 +9,11 @@ from typing import Any
 
 from topoi.reading.decoding import decoded, line_feeds
 from topoi.reading.files import OLD_OFFICE, check_package, failing_as
-from topoi.reading.job import Document, Job, Unreadable
+from topoi.reading.job import ROOM, Document, Job, Unreadable
 
 _OUR_REPORT = re.compile(rb"""<meta\s+name=["']?generator["']?\s+content=["']?topoi\b""", re.I)
 DEEPEST_HTML = 50_000
-LARGEST_WORD_BODY = 128 << 20
+LARGEST_WORD_BODY = (128 << 20) * min(ROOM, 8)
 _SELF_CLOSING = "a|br|col|dd|dt|hr|img|input|li|link|meta|option|p|path|td|th|tr|wbr"
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "iframe", "select"}
 _RUN = re.compile("([\x01-\x03][ \x01-\x03]*)")

@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from topoi.progress import Report
-from topoi.reading.job import BATCH_BYTES, LONGEST_TEXT, Unreadable
+from topoi.reading.job import BATCH_BYTES, LONGEST_TEXT, ROOM, Unreadable
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-# For the formats that must be held whole: what their parsers can take in 4 GB of memory.
+# For the formats that must be held whole.
 LARGEST = {
     **dict.fromkeys(["text", "html", "xml"], LONGEST_TEXT),
-    **dict.fromkeys(["eml", "json"], 256 << 20),
+    **dict.fromkeys(["eml", "json"], (256 << 20) * min(ROOM, 4)),
     **dict.fromkeys(["pdf", "docx", "json array"], 1 << 30),
 }
 _TOO_LARGE = {

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from topoi.errors import TopoiError
+from topoi.machine import total_memory
 from topoi.notes import Note, NoteKind, log
 from topoi.reading.collection import Bags
 
 BATCH_BYTES = 4 << 20
 BATCH_ROWS = 20_000
-LONGEST_TEXT = 64 << 20  # bytes; preparing a document takes up to 40 times its size
+# Limits on what must be held whole suit 4 GB of memory, and are this many times higher here.
+ROOM = min(max(round(total_memory() / 4e9), 1), 16)
+LONGEST_TEXT = (64 << 20) * ROOM  # bytes; preparing a document takes up to 40 times its size
 TOP = "."  # the folder of a file that is in no subfolder
 MOST_LOGGED = 8  # of each kind of note; the others are only recorded
 

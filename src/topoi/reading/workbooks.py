@@ -17,9 +17,9 @@ from topoi.reading.columns import (
 )
 from topoi.reading.files import OLD_OFFICE, File, check_package
 from topoi.reading.grids import HEAD_ROWS, find_header, without_empty_rows
-from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job, Unreadable
+from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, ROOM, Batch, Job, Unreadable
 
-MOST_CELLS = 25_000_000
+MOST_CELLS = 25_000_000 * min(ROOM, 4)
 
 
 def read_workbook(file: File, job: Job) -> Iterator[Batch]:
