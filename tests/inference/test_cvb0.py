@@ -168,6 +168,14 @@ def test_a_large_corpus_finds_its_topics_with_spares_on_a_sample(monkeypatch):
     np.testing.assert_allclose(model.doc_topic.sum(axis=1), 1, rtol=1e-5)
 
 
+def test_reading_the_counts_a_stretch_at_a_time_changes_nothing(monkeypatch):
+    corpus, brief = planted()[0], topoi.CVB0(sweeps=16, shards=2)
+    at_once = topoi.fit(corpus, 5, method=brief)
+    monkeypatch.setattr("topoi.inference.shards.STRETCH_PAIRS", 700)
+    monkeypatch.setattr("topoi.inference.runners.STRETCH_PAIRS", 700)
+    assert same_bits(topoi.fit(corpus, 5, method=brief), at_once)
+
+
 def test_many_topics_are_fitted_in_levels():
     assert blocks.levels_of(200) == (200,)
     assert blocks.levels_of(1000) == (125, 1000)

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from topoi.arrays import Array, release
+from topoi.arrays import Array
 from topoi.counts import Counts
 from topoi.errors import TopoiError, import_extra
 from topoi.inference.runners import (
@@ -27,7 +27,7 @@ from topoi.inference.runners import (
     sum_of_turns,
     take_turns,
 )
-from topoi.inference.shards import Layout, Shard
+from topoi.inference.shards import Layout, Shard, gathered
 from topoi.notes import log
 
 SECONDS_TO_CONNECT = 5
@@ -125,8 +125,7 @@ class Cluster(Runner):
         self._groups = [self._submit(group, _Group) for group in range(groups)]
         building: list[Any] = []
         for shard in np.arange(layout.shards).reshape(groups, -1).T.ravel().tolist():
-            own = counts.take(passages[shard :: layout.shards])
-            release(counts.words, counts.values)
+            own = gathered(counts, passages[shard :: layout.shards])
             group = shard // self._size
             building.append(self._task(group, _build, self._send(group, (shard, own, layout))))
         self._gather(building)

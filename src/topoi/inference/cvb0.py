@@ -14,7 +14,7 @@ from topoi.inference.priors import Priors
 from topoi.inference.responsibilities import DITHERS, QUANTA, Pass, Rule
 from topoi.inference.runners import Runner
 from topoi.inference.schedule import Schedule
-from topoi.inference.shards import Layout, Shard
+from topoi.inference.shards import Layout, Shard, gathered
 
 # Stepping past each update's target needs a quarter of the sweeps. Past 2, γ never comes to rest,
 # which helps while topics are forming, and throughout in a corpus large enough to average it out.
@@ -173,7 +173,7 @@ class CVB0Trainer(Trainer):
         rows = runner.each(_first_rows, MERGE_SAMPLE // self.layout.shards)
         topic_passage = np.concatenate(rows)[:, : self.topics].T
         topic_word = np.maximum(self.shared.pop("table 0")[self.layout.rows, : self.topics].T, 0)
-        sample = self.job.counts.take(self.waves[0].passages[:COHERENCE_SAMPLE])
+        sample = gathered(self.job.counts, self.waves[0].passages[:COHERENCE_SAMPLE])
         steps = merging.merges(topic_word, topic_passage, sample, self.job.topics)
         spares = islice(steps, self.topics - self.job.topics)
         merged = merging.merged(topic_word, spares)

@@ -14,7 +14,7 @@ import numpy as np
 from topoi.arrays import Array, release
 from topoi.corpus.blocks import checked_threads, return_freed_memory
 from topoi.counts import Counts
-from topoi.inference.shards import Layout, Shard
+from topoi.inference.shards import STRETCH_PAIRS, Layout, Shard, gathered
 from topoi.machine import usable_cores
 
 Work = Callable[..., Any]
@@ -118,6 +118,8 @@ class Threads(Runner):
         self.drop()  # the old ones go before the new ones take memory
         if len(counts.words) > LARGE_PAIRS:
             return_freed_memory()
+        if len(counts.words) > 2 * STRETCH_PAIRS:
+            counts, passages = gathered(counts, passages), np.arange(len(passages))
         self._shards = self.map(build, range(layout.shards))
         release(counts.words, counts.values)
 

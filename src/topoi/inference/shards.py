@@ -1,14 +1,16 @@
 """Shards: the passages that one task sweeps, as flat arrays, with the method's state for them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from topoi.arrays import Array
+from topoi.arrays import Array, offsets_of, release, spans
 from topoi.counts import Counts
 from topoi.inference.kernels import kernel, read_only
 
 SHARD_BYTES_PER_PAIR = 8
+STRETCH_PAIRS = 1 << 23  # of counts that may be mapped, this many are in memory at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +78,37 @@ class Shard:
 def word_totals(counts: Counts, passages: Array) -> Array:
     """The tokens of each word in the rows `passages`."""
     totals = np.zeros(counts.width)
-    _add_words(read_only(counts.offsets, counts.words, counts.values, passages), totals)
+    for _, source in _stretches(counts, passages):
+        _add_words(source, totals)
     return totals
+
+
+def gathered(counts: Counts, passages: Array) -> Counts:
+    """`counts.take(passages)`, which in random order would bring all of a mapped file to memory."""
+    offsets = offsets_of(counts.offsets[passages + 1] - counts.offsets[passages])
+    words, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
+    for places, source in _stretches(counts, passages):
+        _copy_rows(source, offsets[places], words, values)
+    return Counts(offsets, words, values, counts.width)
+
+
+def _stretches(counts: Counts, passages: Array) -> Iterator[tuple[Array, tuple[Array, ...]]]:
+    """For each stretch of `counts`: the places in `passages` of its rows, and a kernel's source."""
+    order = np.argsort(passages, kind="stable")
+    ascending = passages[order]
+    for rows in spans(counts.offsets, STRETCH_PAIRS):
+        own = slice(*np.searchsorted(ascending, [rows.start, rows.stop]))
+        yield order[own], read_only(counts.offsets, counts.words, counts.values, ascending[own])
+        release(counts.words, counts.values)
+
+
+@kernel
+def _copy_rows(source: tuple[Array, ...], starts: Array, words: Array, values: Array) -> None:
+    offsets, old_words, old_values, passages = source
+    for local, passage in enumerate(passages):
+        for at in range(offsets[passage + 1] - offsets[passage]):
+            words[starts[local] + at] = old_words[offsets[passage] + at]
+            values[starts[local] + at] = old_values[offsets[passage] + at]
 
 
 @kernel
