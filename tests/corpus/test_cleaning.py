@@ -1,11 +1,9 @@
 import textwrap
-from dataclasses import replace
 
+import polars as pl
 import pytest
 
 from topoi import prepare
-from topoi.corpus.applying import prepare_like
-from topoi.text.recipe import Recipe
 
 NOTICE = (
     "This transmission is privileged and intended solely for its addressee, and whoever receives "
@@ -101,7 +99,7 @@ def test_a_common_answer_also_counts_for_those_who_say_more(prose, modelled, ans
 
 def test_a_thread_has_its_subject_once(modelled):
     thread = (
-        "From: Ann\nTo: Bob\nSubject: RE: harvest\nplums  Original Message\n"
+        "From: Ann\nCc: Bob\nSubject: RE: harvest\nplums  Original Message\n"
         "From: Bob\nSubject'   Harvest\npears\nFrom: Cy\nSubject: frost\nfigs.pdf"
     )
     corpus = prepare([thread, "From: Di\nTo: Ed\nSubject: harvest\nkale"])
@@ -153,7 +151,7 @@ def test_near_duplicates_are_found_among_many(prose):
     ],
 )
 def test_damaged_and_automatic_text_goes(modelled, junk):
-    corpus = prepare([f"From: Ann\nTo: Bob\nripe plums\n{junk}\nsour pears"])
+    corpus = prepare([f"From: Ann\nCc: Bob\nripe plums\n{junk}\nsour pears"])
     assert modelled(corpus, 0) == ["ripe", "plums", "sour", "pears"]
 
 
@@ -170,7 +168,7 @@ def test_damaged_and_automatic_text_goes(modelled, junk):
     ],
 )
 def test_prose_that_resembles_it_stays(line):
-    assert "plums" in prepare([f"From: Ann\nTo: Bob\nfigs\n{line}"]).words
+    assert "plums" in prepare([f"From: Ann\nCc: Bob\nfigs\n{line}"]).words
 
 
 def test_a_stamp_goes_from_beside_other_text_but_not_from_a_sentence(prose, modelled):
@@ -181,16 +179,20 @@ def test_a_stamp_goes_from_beside_other_text_but_not_from_a_sentence(prose, mode
     assert modelled(corpus, 41) == ["release", "full", "daylight"]
 
 
-def test_a_saved_recipe_keeps_the_rules_that_it_was_made_with(modelled):
-    corpus = prepare(["plums in November"])
-    stored = corpus.recipe.as_json()
-    del stored["edition"]
-    older = replace(corpus, recipe=Recipe.from_json(stored))
-    text = ["plums\nNovember 4, 2012"]
-    assert modelled(prepare_like(corpus, text)[0], 0) == ["plums"]
-    assert modelled(prepare_like(older, text)[0], 0) == ["plums", "november"]
-
-
 @pytest.mark.parametrize("line", ["UGx1bXMgYW5kIHBlYXJz" * 4, "M" + "4&QU;7,@86YD('!E87)S" * 3])
 def test_an_encoded_attachment_goes(modelled, line):
-    assert modelled(prepare([f"From: Ann\nTo: Bob\nplums\n{line}\npears"]), 0) == ["plums", "pears"]
+    assert modelled(prepare([f"From: Ann\nCc: Bob\nplums\n{line}\npears"]), 0) == ["plums", "pears"]
+
+
+def test_a_subject_that_many_messages_share_stays(prose):
+    subjects = [f"Note {prose(2)}" if row % 3 else "Harbour contract" for row in range(90)]
+    texts = [f"{subject}\n\n{prose(40)}\nOrchard Committee" for subject in subjects]
+    corpus = prepare(pl.DataFrame({"text": texts, "Subject": subjects}), phrases=False)
+    assert corpus.counts.word_totals()[corpus.words.index("harbour")] == 30
+    assert "orchard" not in corpus.words
+
+
+def test_from_and_to_alone_do_not_make_a_document_mail():
+    journey = "Date: 3 May\nFrom: Teterboro\nTo: Lisbon\nTwo passengers"
+    assert {"teterboro", "lisbon"} <= set(prepare([journey]).words)
+    assert "lisbon" not in prepare([f"Subject: Flight\n{journey}"]).words

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import topoi
 from topoi.cli import main
+from topoi.corpus.applying import prepare_like
 
 MATRIX, WORDS = np.array([[0.5, 0.25, 0.25], [0, 0.5, 0.5]]), ["text", "id", "café"]
 STATE = """#doc source pos typeindex type topic
@@ -151,3 +152,14 @@ def test_brackets_in_a_name_are_no_pattern(model, tmp_path):
 )
 def test_words_may_be_a_mapping_either_way(words):
     assert topoi.from_topic_word(MATRIX, words).words == WORDS
+
+
+def test_imported_phrases_match_their_words_in_running_text():
+    topics = {"a": ["united_states", "new york times", "new_york"], "b": ["states", "new", "times"]}
+    model = topoi.from_topic_word(topics)
+    texts = ["The United States, the New York Times; united. States in new", "York times new york"]
+    found = prepare_like(model.corpus, texts)[0]
+    assert [found.words[word] for word in found.tokens.words] == [
+        *("united_states", "new york times", "states", "new"),
+        *("times", "new_york"),
+    ]

@@ -68,7 +68,7 @@ def _annotate_given(
 def given_tokens(matcher: Matcher, texts: pl.Series) -> tuple[pl.DataFrame, list[str]]:
     """`matcher.given_tokens` of every text: row, start, end, word; and the words, as first met.
 
-    No token crosses white space, so each distinct piece between spaces is looked at only once.
+    Each distinct piece between spaces is looked at only once, and phrases are then joined.
     """
     joined = "\n".join(["", *texts.to_list()])
     spaces = _IS_SPACE.take(np.frombuffer(joined.encode("utf-32-le"), np.uint32), mode="clip")
@@ -85,7 +85,32 @@ def given_tokens(matcher: Matcher, texts: pl.Series) -> tuple[pl.DataFrame, list
     row = np.searchsorted(text_starts, starts, "right") - 1
     starts -= text_starts[row]
     columns = {"row": row, "start": starts + start, "end": starts + end, "word": word}
-    return pl.DataFrame(columns, _TOKEN), list(words)
+    tokens = pl.DataFrame(columns, _TOKEN)
+    if matcher.given_phrases:
+        tokens = _with_phrases(tokens, words, matcher.given_phrases)
+    return tokens, list(words)
+
+
+def _with_phrases(
+    tokens: pl.DataFrame, words: dict[str, int], phrases: dict[tuple[str, ...], str]
+) -> pl.DataFrame:
+    """Make one token of each phrase, the longest first, and add the phrase to `words`."""
+    row, start, end, word = (column.to_numpy(writable=True) for column in tokens)
+    folded, longest = [each.lower() for each in words], max(map(len, phrases))
+    joins = np.append((start[1:] - end[:-1] == 1) & (row[1:] == row[:-1]), False)
+    firsts, seconds = (
+        np.array([each in parts for each in folded], bool)[word]
+        for parts in ({phrase[place] for phrase in phrases} for place in (0, 1))
+    )
+    kept = np.ones(len(word), bool)
+    for at in np.flatnonzero(joins & firsts & np.roll(seconds, -1)).tolist():
+        for last in range(min(at + longest, len(word)) - 1, at, -1) if kept[at] else ():
+            phrase = phrases.get(tuple(folded[number] for number in word[at : last + 1]))
+            if phrase and joins[at:last].all():
+                word[at], end[at] = words.setdefault(phrase, len(words)), end[last]
+                kept[at + 1 : last + 1] = False
+                break
+    return tokens.with_columns(end=end, word=word).filter(kept)
 
 
 def _located(found: Scan, rows: Array, start: Array, end: Array) -> pl.DataFrame:

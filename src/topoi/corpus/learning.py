@@ -19,7 +19,7 @@ from topoi.text.languages import UNSPACED, detect_languages, stop_words, stopped
 from topoi.text.phrases import learn_phrases
 from topoi.text.recipe import Recipe
 from topoi.text.recurrence import learn_boilerplate
-from topoi.text.recurring import Entries
+from topoi.text.recurring import Entries, Lines
 from topoi.text.sifting import Marked, Rules, mark, sift
 from topoi.text.tokens import Scan, scan
 from topoi.texts import Texts
@@ -61,12 +61,14 @@ def learn_and_sift(
     mapper: Mapper,
     *,
     learn: bool = True,
+    table: pl.DataFrame | None = None,
     sifter: Callable[[Rules, pl.Series | Marked], Any] = sift,
     gatherer: Callable[[Iterable[Any]], Stream] = gather,
 ) -> tuple[Stream, Recipe]:
     """The content words of the texts, and the recipe with the boilerplate that was found added.
 
-    `sifter` works on each block, and `gatherer` joins what it returns.
+    `table` has the texts' other columns. `sifter` works on each block, and `gatherer` joins what
+    it returns.
     """
     blocks, sample = text_blocks(texts, _BOILERPLATE_BYTES if recipe.clean and learn else 0)
     marked: dict[int, Marked] = {}
@@ -81,8 +83,9 @@ def learn_and_sift(
         if sample:
             columns = (read_block(texts, blocks[number]) for number in sample)
             marked.update(zip(sample, run(partial(mark, Rules(recipe)), columns), strict=True))
+            subjects = _subjects(table, [blocks[number] for number in sample], recipe)
             lines, shingles = learn_boilerplate(
-                [m.lines for m in marked.values() if m.lines], mapper
+                [m.lines for m in marked.values() if m.lines], mapper, subjects
             )
             recipe = replace(
                 recipe,
@@ -94,6 +97,14 @@ def learn_and_sift(
             for number, rows in enumerate(blocks)
         )
         return gatherer(run(partial(sifter, Rules(recipe)), work)), recipe
+
+
+def _subjects(table: pl.DataFrame | None, blocks: list[slice], recipe: Recipe) -> Lines | None:
+    for column in () if table is None else table:
+        if column.name.lower() == "subject" and column.dtype == pl.String:
+            subjects = pl.concat([column[rows] for rows in blocks]).fill_null("")
+            return mark(Rules(recipe), subjects).lines
+    return None
 
 
 def _with_content(lines: Entries, recipe: Recipe) -> Entries:

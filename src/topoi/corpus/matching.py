@@ -60,6 +60,12 @@ class Matcher:
                     holders.setdefault(stem, []).append(number)
         return holders
 
+    @cached_property
+    def given_phrases(self) -> dict[tuple[str, ...], str]:
+        """Of words taken as given, those like "new_york" or "new york", by their folded parts."""
+        split = ((tuple(re.split("[_ ]", word.lower())), word) for word in reversed(self.words))
+        return {parts: word for parts, word in split if len(parts) > 1 and all(parts)}
+
     def of_forms(self, forms: pl.Series) -> tuple[Terms, Array]:
         """The terms that some spellings make, and each one's word, UNKNOWN or IGNORED."""
         terms = Terms.of(terms_of(forms, self.recipe), self.recipe.phrases)

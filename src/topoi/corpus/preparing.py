@@ -72,7 +72,7 @@ def prepare(
     recipe = with_languages(recipe, texts, named)
     if keep_common:
         recipe = replace(recipe, stop_words=((),) * len(recipe.languages))
-    stream, recipe = learn_and_sift(texts, recipe, mapper)
+    stream, recipe = learn_and_sift(texts, recipe, mapper, table=collection.table)
     notes = ([language_note(recipe.languages)] if named is None else []) + stream.notes
 
     representative = rows = np.arange(len(texts), dtype=np.int32)

@@ -86,13 +86,14 @@ class _Searcher:
         return Matches(rows, start + shift, end + shift)
 
 
-def find_markup(texts: pl.Series, found: Scan, edition: int) -> tuple[Spans, Array]:
+def find_markup(texts: pl.Series, found: Scan) -> tuple[Spans, Array]:
     """Every header, quote, tag and address in the texts that `found` is the scan of, and whether
     each token is in one.
     """
     search = _Searcher(texts, found)
     fields = search.matches(patterns.HEADER, search.having(patterns.LOOKS_LIKE_MAIL))
-    is_mail = np.bincount(fields.row, minlength=len(texts)) >= 2
+    has_fields = np.bincount(fields.row, minlength=len(texts)) >= 2
+    is_mail = search.having(patterns.ONLY_IN_MAIL, has_fields)
     fields = fields.where(is_mail[fields.row] & ~_run_on(found, fields))
 
     quoting = search.having(rf"\n{patterns.QUOTE_START}", search.has_lines & ~is_mail)
@@ -117,13 +118,13 @@ def find_markup(texts: pl.Series, found: Scan, edition: int) -> tuple[Spans, Arr
         (ADDRESS, search.matches(patterns.URL, search.having(patterns.URL))),
         (ADDRESS, search.matches(patterns.MAIL_ADDRESS, search.with_byte("@"))),
     ]
-    hidden, first_edition = covered(found, _spans_of(groups)), len(groups)
-    if edition >= 2 and search.has_lines.any():
+    hidden, plain = covered(found, _spans_of(groups)), len(groups)
+    if search.has_lines.any():
         shown = found.start[~hidden]
         for kind, more in _leftovers(search, is_mail, _with_years(found, shown)):
             new = np.searchsorted(shown, more.end) > np.searchsorted(shown, more.start)
             groups.append((kind, more.where(new)))
-        hidden |= covered(found, _spans_of(groups[first_edition:]))
+        hidden |= covered(found, _spans_of(groups[plain:]))
     return _spans_of(groups), hidden
 
 

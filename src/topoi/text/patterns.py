@@ -1,8 +1,4 @@
-"""Regular expressions, in Polars' dialect, for text that its form gives away.
-
-A saved model must go on finding the same tokens, so what a pattern matches never changes. New
-patterns make a new edition of the rules; see `Recipe.edition`.
-"""
+"""Regular expressions, in Polars' dialect, for text that its form gives away."""
 
 LOOKS_LIKE_MAIL = r"(?:From|FROM|from|Sent|SENT|To|TO|Von|De|Da|Van|Message-I[dD]) ?:"
 _FIELDS = (
@@ -14,6 +10,10 @@ _FIELDS = (
     r"[a-z-]+-(?:to|id|by|date|agent|host|version|reader)"
 )
 _LABELS = "subject|summary|keywords|betreff|objet|asunto|oggetto|onderwerp"  # their values stay
+# "From", "To" and "Date" also head a journey or a payment.
+ONLY_IN_MAIL = (
+    rf"@|(?i:{_LABELS}|sent|cc|gesendet|envoyé|enviado|inviato|verzonden|message-id) ?[:;]"
+)
 HEADER = (
     rf"(?mi)^[ \t•*.,'-]*(?:(?:{_FIELDS}) ?:.*(?:\n(?:[ \t]+[^\s>].*[@=]|[^\n:;>]*;[^\n:;]*;).*)*"
     rf"|(?:{_LABELS})(?: ?[:;'.]? {{2}}| ?:)[ \t]*(?:(?:re|fwd?|aw|wg) ?: *)*"
@@ -64,7 +64,7 @@ _ENDING = r"\.(?:com|org|edu|gov|docx?|xlsx?|pptx?|pdf)(?-u:\b)"
 URL = rf"(?:https?://|ftp://|www\.|mailto:|HTTPS?://|WWW\.)[!#-;=?-~]+|{_ENDING}"
 MAIL_ADDRESS = r"[A-Za-z0-9._%+!-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
 
-# The second edition: what scanning and wrapping make of the above, and what machines write.
+# What scanning and wrapping make of the above, and what machines write.
 
 _WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"

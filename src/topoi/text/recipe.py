@@ -5,8 +5,6 @@ from typing import Any, get_args, get_origin
 
 from topoi.errors import TopoiError
 
-EDITION = 2
-
 
 @dataclass(frozen=True, repr=False)
 class Recipe:
@@ -25,7 +23,6 @@ class Recipe:
     split_above: int = 0  # a document of more words is cut into passages; 0 for never
     passage_words: int = 0
     clean: bool = False  # whether headers, quotes, markup and addresses are suppressed
-    edition: int = EDITION  # of the rules for cleaning, which a saved model keeps
     recurring_lines: tuple[tuple[str, int], ...] = ()
     recurring_shingles: tuple[tuple[str, int], ...] = ()
     phrases: tuple[tuple[str, str], ...] = ()  # pairs of terms, strongest first
@@ -41,12 +38,9 @@ class Recipe:
         kinds = {field.name: field.type for field in fields(cls)}
         if not isinstance(stored, dict) or not stored.keys() <= kinds.keys():
             raise _damaged("settings")
-        stored = {"edition": 1} | stored
         recipe = cls(**{name: _checked(value, kinds[name], name) for name, value in stored.items()})
         if len(recipe.languages) != len(recipe.stop_words):
             raise _damaged("stop_words")
-        if not 1 <= recipe.edition <= EDITION:
-            raise _damaged("edition")
         if recipe.split_above and not 1 < recipe.passage_words <= recipe.split_above:
             raise _damaged("passage_words")
         return recipe

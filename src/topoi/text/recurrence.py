@@ -47,9 +47,14 @@ class _Evidence:
 
 
 def learn_boilerplate(
-    blocks: Sequence[Lines], mapper: Callable[..., Iterable[Any]] = map
+    blocks: Sequence[Lines],
+    mapper: Callable[..., Iterable[Any]] = map,
+    subjects: Lines | None = None,
 ) -> tuple[Entries, Entries]:
-    """The recurring lines and shingles of some blocks of texts, as a recipe holds them."""
+    """The recurring lines and shingles of some blocks of texts, as a recipe holds them.
+
+    `subjects` are those of the same texts. Like an answer, a subject has something to say.
+    """
     texts = sum(len(block.offsets) - 1 for block in blocks)
     few = max(3, min(_FEW, ceil(sqrt(texts) / 2)), texts // 2000)
     many = max(few, min(_MANY, ceil(texts / 3)), texts // 1000)
@@ -57,14 +62,18 @@ def learn_boilerplate(
     shingle_keys = frequent([block.shingle_keys for block in blocks], few)
     if not len(line_keys) and not len(shingle_keys):
         return (), ()
-    evidence = list(mapper(partial(_gather, KeyIndex(line_keys), KeyIndex(shingle_keys)), blocks))
+    indexes = KeyIndex(line_keys), KeyIndex(shingle_keys)
+    evidence = list(mapper(partial(_gather, *indexes), blocks))
+    wholes = [(each.whole_lines, each.whole_shingles) for each in evidence]
+    wholes += [_wholes(*indexes, subjects)] if subjects else []
+    whole_lines, whole_shingles = map(np.concatenate, zip(*wholes, strict=True))
     sample = _Sample(blocks, evidence)
 
     lines = _Tally(sample, [each.lines for each in evidence], len(line_keys))
     recurs = lines.spread >= many
     recurs |= (lines.holders(sample.mostly_own) >= few) & (lines.length >= SHINGLE)
     recurs |= (lines.repeats >= max(few, _PAGE_REPEATS)) & (lines.length >= 3)
-    recurs &= ~lines.answers([each.whole_lines for each in evidence])
+    recurs &= ~lines.answers(whole_lines)
     line_entries = lines.entries(recurs)
 
     shingles = _Tally(sample, [each.shingles for each in evidence], len(shingle_keys))
@@ -72,7 +81,7 @@ def learn_boilerplate(
     recurs = shingles.spread >= max(many, _EDGE_SHARE * texts)
     recurs |= shingles.holders(sample.differs, sure) >= many
     recurs |= shingles.holders(sample.mostly_own, sure) >= few
-    recurs &= ~shingles.answers([each.whole_shingles for each in evidence])
+    recurs &= ~shingles.answers(whole_shingles)
     # With their digits masked, all tables of numbers look alike.
     worded = (entry for entry in shingles.entries(recurs) if max(map(len, entry[0].split())) > 1)
     return line_entries, tuple(worded)
@@ -115,9 +124,9 @@ class _Tally:
         pairs = (self._hits.entry << 32 | self._hits.row)[witnesses[self._hits.row] & hits]
         return np.bincount(tally(pairs)[0] >> 32, minlength=self._count)
 
-    def answers(self, wholes: list[Array]) -> Array:
+    def answers(self, wholes: Array) -> Array:
         """Whether each candidate is often all that a text says, and so has something to say."""
-        alone = np.bincount(np.concatenate(wholes), minlength=self._count)
+        alone = np.bincount(wholes, minlength=self._count)
         return alone >= np.maximum(3, _ALONE * self.spread)
 
     def entries(self, recurs: Array) -> Entries:

@@ -159,7 +159,7 @@ class Boilerplate:
         keys = _line_keys(keys, sizes)
         self._lines = KeyIndex(keys)
         stamps = (self._keepers[0] == NOBODY) & (sizes >= _SHORTEST_STAMP) & (sizes < SHINGLE)
-        self._stamps = KeyIndex(keys[stamps & (recipe.edition >= 2)])
+        self._stamps = KeyIndex(keys[stamps])
         keys, sizes = _entry_keys(shingles)
         self._shingles = KeyIndex(_shingle_keys(keys)[offsets_of(sizes)[:-1]])
 

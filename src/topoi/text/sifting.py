@@ -28,7 +28,7 @@ class Rules:
     """The parts of a recipe that act on a block, made ready once."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self.clean, self.edition, self.segment = recipe.clean, recipe.edition, recipe.segment
+        self.clean, self.segment = recipe.clean, recipe.segment
         self.split = recipe.split_above, recipe.passage_words
         self.stop_words = [pl.Series(words, dtype=pl.String) for words in recipe.stop_words]
         self.boilerplate = Boilerplate(recipe)
@@ -62,7 +62,7 @@ def mark(rules: Rules, texts: pl.Series, with_lines: bool = True) -> Marked:
     """Scan a block, and find its markup if it is to be cleaned."""
     found, none = scan(texts, rules.segment), np.empty(0, np.intp)
     if rules.clean:
-        markup, hidden = find_markup(texts, found, rules.edition)
+        markup, hidden = find_markup(texts, found)
     else:
         markup, hidden = Spans(none, none, none), np.zeros(len(found.form), bool)
     return Marked(found, markup, hidden, lines_of(found, hidden) if with_lines else None)
