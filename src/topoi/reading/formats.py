@@ -88,6 +88,14 @@ def check_format(name: str | None) -> str | None:
     return _ALIASES[plain(name)]
 
 
+def why_not_attached(filename: str, content_type: str) -> str:
+    """Why an attachment is not read with its message, and what to do about it."""
+    suffix = File(filename, "").suffix or content_type.rpartition("/")[2]
+    if suffix in _SUFFIXES:
+        return f"an attached {suffix} file, which is not opened. Save it beside the message"
+    return _REFUSALS.get(suffix, "an attachment that topoi does not read. Save it as text or PDF")
+
+
 def reader_of(kind: str) -> Any:
     module, _, function = (DOCUMENTS.get(kind) or TABLES[kind]).partition(".")
     return getattr(importlib.import_module(f"topoi.reading.{module}"), function)

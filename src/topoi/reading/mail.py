@@ -14,6 +14,7 @@ from itertools import chain
 from topoi.reading.decoding import decoded, line_feeds
 from topoi.reading.documents import parse_docx, parse_pdf, visible_text
 from topoi.reading.files import LARGEST, File, failing_as
+from topoi.reading.formats import why_not_attached
 from topoi.reading.job import BATCH_BYTES, Document, Job, Piece, Unreadable, check_length
 
 _FIELDS = {"sender": "from", "to": "to", "cc": "cc", "bcc": "bcc", "subject": "subject"}
@@ -26,6 +27,8 @@ _ENVELOPE_BYTES = 1000  # more than it can match and look ahead
 _DOCX = "vnd.openxmlformats-officedocument.wordprocessingml.document"
 _PARSERS = {"pdf": parse_pdf, "x-pdf": parse_pdf, "docx": parse_docx, _DOCX: parse_docx}
 _WESTERN = ("iso-8859-1", "windows-1252")
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_]+")
+_STUB_WORDS = 80  # distinct ones, in the longest "View this email in your browser"
 _SIGNATURES = ("pgp-signature", "pkcs7-signature", "x-pkcs7-signature")
 
 
@@ -112,13 +115,9 @@ def _texts(part: Message, attachments: list[str], name: str, job: Job) -> Iterat
     kind, subtype = part.get_content_maintype(), part.get_content_subtype()
     if part.is_multipart():
         children = [child for child in part.get_payload() if isinstance(child, Message)]
-        if subtype == "alternative":  # the same words again: take the plainest that has any
-            children.sort(key=lambda child: child.get_content_type() != "text/plain")
-            versions = [list(_texts(child, attachments, name, job)) for child in children[:1]]
-            if versions and "".join(versions[0]).strip():
-                yield from versions[0]
-                return
-            children = children[1:]
+        if subtype == "alternative":
+            yield from _fullest(children, attachments, name, job)
+            return
         for child in children:
             yield (_header(child, "subject", name, job) or "") if kind == "message" else ""
             yield from _texts(child, attachments, name, job)
@@ -142,4 +141,31 @@ def _texts(part: Message, attachments: list[str], name: str, job: Job) -> Iterat
         text = _text(data, part.get_content_charset(), name, job)
         yield visible_text(text)[0] if subtype == "html" else text
     elif subtype not in _SIGNATURES:
-        job.skip(shown, "an attachment that is not text")
+        job.skip(shown, why_not_attached(filename, part.get_content_type()))
+
+
+def _fullest(versions: list[Message], attachments: list[str], name: str, job: Job) -> list[str]:
+    """The plain version of a body, unless it lacks what the formatted one says."""
+    kept: list[str] = []
+    for version in sorted(versions, key=lambda each: each.get_content_type() != "text/plain"):
+        if not "".join(kept).strip():
+            kept = list(_texts(version, attachments, name, job))
+        elif version.is_multipart() or version.get_content_subtype() == "html":
+            try:
+                other = list(_texts(version, attachments, name, job))
+            except Unreadable as error:
+                job.skip(f"{name}: its HTML version", str(error))
+                continue
+            ours, theirs = _words(kept), _words(other)
+            # Versions differ a little, but one with parts may also hold a short attachment.
+            if len(theirs - ours) <= (0 if version.is_multipart() else len(theirs) / 10):
+                continue
+            if len(theirs) > len(ours) or 2 * len(ours & theirs) > len(ours):
+                kept = other
+            elif len(ours) <= _STUB_WORDS or version.is_multipart():  # either may be the message
+                kept += other
+    return kept
+
+
+def _words(texts: list[str]) -> set[str]:
+    return set(_WORD.findall(re.sub(r"(?:https?|mailto|cid):[!-~]+", "", " ".join(texts).lower())))
