@@ -20,6 +20,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str, keep: Keeper) -> C
     tables: list[pl.DataFrame] = []
     untyped: set[str] = set()
     bags: list[Bags] = []
+    files: list[pl.Series] = []
     spellings: dict[str, str] = {}
 
     def texts() -> Iterator[pl.Series]:
@@ -32,6 +33,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str, keep: Keeper) -> C
             tables.append(pl.DataFrame([ids.alias("id"), *columns]))
             untyped.update([] if batch.typed else columns.columns)
             bags.extend([batch.bags] if batch.bags else [])
+            files.extend([] if batch.files is None else [batch.files.alias("")])
             rows = stop
             yield batch.texts
 
@@ -55,7 +57,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str, keep: Keeper) -> C
     if job.options.need_text:
         table = with_distinct_ids(table, job)
     if job.options.need_text or job.options.date:
-        table, date_column = with_dates(table, job)
+        table, date_column = with_dates(table, pl.concat(files) if files else None, job)
     return Collection(table, joined, date_column, job.report(), bags[0] if bags else None)
 
 

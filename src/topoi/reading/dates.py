@@ -47,6 +47,8 @@ _EXCEL_EPOCH = date(1899, 12, 30)
 _JULIAN_EPOCH = 1_721_424.5
 _LAST_SHORT_YEAR = 2049  # a two-digit year is 1950 to 2049
 
+Readings = dict[str, dict[str, date]]  # for each value, its date under each order that gives one
+
 
 class AmbiguousDates(TopoiError):
     """Dates that read as well with the day first as with the month first."""
@@ -68,24 +70,32 @@ def parse_dates(series: pl.Series, order: str | None = None) -> pl.Series:
     settles dates such as 01/02/2020. Without it, the rest of the column must: 13/02/2020 shows
     that days come first. Raises `AmbiguousDates` if nothing does.
     """
-    # Nameless meanwhile, since Polars takes a name such as "^a$" for a pattern.
-    return _parsed(series.alias(""), check_order(order), series.name).alias(series.name)
+    order = check_order(order)
+    written, readings = readings_of(series)
+    if written.dtype != pl.Date:
+        order = order or evident_order(readings, series.name)
+        written = dates_under(order, written, readings)
+    return written.alias(series.name)
 
 
-def _parsed(series: pl.Series, order: str | None, name: str) -> pl.Series:
+def readings_of(series: pl.Series) -> tuple[pl.Series, Readings]:
+    """The values without their times, and what each may mean; or Dates, where that is plain."""
+    series = series.alias("")  # Polars takes a name such as "^a$" for a pattern
     if isinstance(series.dtype, pl.Date | pl.Datetime):
-        return series.dt.date()
+        return series.dt.date(), {}
     if (days := iso_days(series)) is not None:
-        return days
+        return days, {}
     written = as_strings(series).str.replace(_TIME, " ").str.strip_chars()
     if (days := iso_days(written)) is not None:
-        return days
+        return days, {}
     values = written.drop_nulls().unique(maintain_order=True).to_list()
-    readings = [dict(_readings(value)) if len(value) <= 60 else {} for value in values]
-    order = order or _evident_order(values, readings, name)
-    dates = [reading.get("any") or reading.get(order) for reading in readings]
+    return written, {value: dict(_readings(value)) for value in values if len(value) <= 60}
+
+
+def dates_under(order: str, written: pl.Series, readings: Readings) -> pl.Series:
+    dates = [reading.get("any") or reading.get(order) for reading in readings.values()]
     return written.replace_strict(
-        pl.Series(values, dtype=pl.String), pl.Series(dates, dtype=pl.Date), default=None
+        pl.Series(list(readings), dtype=pl.String), pl.Series(dates, dtype=pl.Date), default=None
     ).cast(pl.Date)
 
 
@@ -107,8 +117,8 @@ def has_times(series: pl.Series) -> bool:
     return bool(as_strings(series).str.replace(r"[+-][0-9:]{5}$", "").str.contains(pattern).any())
 
 
-def _evident_order(values: list[str], readings: list[dict[str, date]], name: str) -> str:
-    open_ones = [(v, r) for v, r in zip(values, readings, strict=True) if r and "any" not in r]
+def evident_order(readings: Readings, name: str) -> str:
+    open_ones = [(v, r) for v, r in readings.items() if r and "any" not in r]
     fits = {order: sum(order in r for _, r in open_ones) for order in ("day", "month", "year")}
     if fits["year"] > max(fits["day"], fits["month"]):
         return "year"

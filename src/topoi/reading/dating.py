@@ -9,6 +9,7 @@ from topoi.errors import TopoiError
 from topoi.reading.columns import as_strings, listed, matching, unused
 from topoi.reading.dates import AmbiguousDates, has_times, iso_days, parse_dates
 from topoi.reading.job import Job
+from topoi.reading.orders import dates_by_file
 
 # From the surest sign of a document's date to the weakest, as words of a column's name.
 _NAMES = (
@@ -21,35 +22,49 @@ _NAMES = (
 _LOOKS_LIKE_A_DATE = re.compile(r"\s*(\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})")
 
 
-def with_dates(table: pl.DataFrame, job: Job) -> tuple[pl.DataFrame, str | None]:
-    """The table with its date column, named or guessed, as Dates; and that column's name."""
+def with_dates(
+    table: pl.DataFrame, files: pl.Series | None, job: Job
+) -> tuple[pl.DataFrame, str | None]:
+    """The table with its date column, named or guessed, as Dates; and that column's name.
+
+    `files` names each row's file, where there are several.
+    """
     asked, order, names = job.options.date, job.options.date_order, table.columns[1:]
+
+    def parsed(name: str) -> tuple[pl.Series, int, str | None]:
+        if files is None:
+            return parse_dates(table[name], order), 0, None
+        return dates_by_file(table[name], files, order, strict=asked is not None)
+
     if asked is not None:
         name = matching(asked, names)
         if name is None:
             raise TopoiError(
                 f"There is no column {asked!r} for --date. The columns are: {listed(names)}."
             )
-        dates = parse_dates(table[name], order)
+        dates, _, warning = parsed(name)
         if dates.null_count() == table.height:
             first = as_strings(table[name].alias("")).drop_nulls().first()
             raise TopoiError(
                 f"The column {name!r} holds no dates (its first value is {str(first)[:40]!r}). "
                 "Name another with --date."
             )
-        return _replaced(table, dates, job), name
+        return _replaced(table, dates, warning, job), name
     for name in _candidates(table):
         if (days := iso_days(table[name])) is not None and days.null_count() < len(days):
             job.note("guess", "date column (--date)", name)
             return table.clone().replace_column(table.get_column_index(name), days), name
         try:
-            dates = parse_dates(table[name], order)
+            dates, ambiguous, warning = parsed(name)
         except AmbiguousDates as error:
-            job.note("guess", "dates left as text", str(error))
+            if files is None:
+                job.note("guess", "dates left as text", str(error))
+            else:  # many files make many guesses, and only the first few are printed
+                job.warn("dates left as text", str(error))
             break
-        if 2 * dates.count() > _present(table[name].alias("")).sum():
+        if 2 * (dates.count() + ambiguous) > _present(table[name].alias("")).sum():
             job.note("guess", "date column (--date)", name)
-            return _replaced(table, dates, job), name
+            return _replaced(table, dates, warning, job), name
     return table, None
 
 
@@ -81,13 +96,16 @@ def _present(column: pl.Series) -> pl.Series:
     return as_strings(column).str.contains(r"\S").fill_null(False)
 
 
-def _replaced(table: pl.DataFrame, dates: pl.Series, job: Job) -> pl.DataFrame:
+def _replaced(table: pl.DataFrame, dates: pl.Series, warning: str | None, job: Job) -> pl.DataFrame:
     """The values as written stay in a column of their own, if the Dates leave anything out."""
     written = table[dates.name].alias("")
     unread = as_strings(written).filter(dates.alias("").is_null() & _present(written))
     kept = unused(f"original_{dates.name}", table.columns)
+    if warning:
+        job.warn("order of day and month", warning)
     if len(unread):
-        job.note("guess", f"not a date, kept in {kept!r}", unread[0][:60], len(unread))
-    if len(unread) or has_times(written):
+        what = "not read as a date" if warning else "not a date"
+        job.note("guess", f"{what}, kept in {kept!r}", unread[0][:60], len(unread))
+    if warning or len(unread) or has_times(written):
         table = table.with_columns(written.alias(kept))
     return table.with_columns(dates)

@@ -65,6 +65,11 @@ class Job:
     def note(self, kind: NoteKind, what: str, example: str = "", count: int = 1) -> None:
         self.notes.append(Note(kind, what, example, count))
 
+    def warn(self, what: str, message: str) -> None:
+        """A note that is printed at once, however many others there are."""
+        self.note("input", what, message)
+        log.warning(message)
+
     def report(self) -> tuple[Note, ...]:
         """Log the first few guesses and skips, and return all notes with repeats added up."""
         counts: dict[tuple[NoteKind, str, str], int] = {}
@@ -98,6 +103,7 @@ class Batch:
     columns: pl.DataFrame  # the user's other columns; it may have none
     typed: bool = True  # False where every cell came as a string, numbers included
     bags: Bags | None = None
+    files: pl.Series | None = None  # the name of each document's file, where there are several
 
     def __post_init__(self) -> None:
         if self.texts.estimated_size() > LONGEST_TEXT:

@@ -72,7 +72,7 @@ def parsed(items: Iterable[Piece | Batch], job: Job) -> Iterator[Batch]:
 
 
 def _batch(pieces: list[Piece], pool: "_Pool", job: Job) -> tuple[Batch | None, tuple[Note, ...]]:
-    texts, ids, rows = [], [], []
+    texts, ids, rows, files = [], [], [], []
     for piece, (document, notes) in zip(pieces, pool.parse(pieces), strict=True):
         job.notes.extend(notes)
         if isinstance(document, str):
@@ -87,12 +87,15 @@ def _batch(pieces: list[Piece], pool: "_Pool", job: Job) -> tuple[Batch | None, 
         texts.append(document.text)
         ids.append(document.fields.pop("id", None) or piece.name)
         rows.append(document.fields)
+        files.append(piece.mailbox or piece.name)
     if not texts:
         return None, tuple(job.notes)
     names = dict.fromkeys(chain.from_iterable(rows))
     columns = pl.DataFrame({name: series_of("", [row.get(name) for row in rows]) for name in names})
     unnamed = not job.many and pieces[0].mailbox
-    return Batch(_strings(texts), None if unnamed else _strings(ids), columns), tuple(job.notes)
+    origins = _strings(files) if job.many else None
+    batch = Batch(_strings(texts), None if unnamed else _strings(ids), columns, files=origins)
+    return batch, tuple(job.notes)
 
 
 def _strings(cells: list[Any]) -> pl.Series:

@@ -156,6 +156,7 @@ def _among_others(batches: Iterable[Batch], file: File) -> Iterator[Batch]:
             if value != TOP or name not in batch.columns:
                 name = unused(name, batch.columns.columns)
                 columns.append(pl.repeat(value, count, eager=True).alias(name))
-        yield Batch(batch.texts, ids, pl.DataFrame(columns), batch.typed)
+        files = pl.repeat(file.name, count, eager=True)
+        yield Batch(batch.texts, ids, pl.DataFrame(columns), batch.typed, files=files)
     if not rows:
         raise Unreadable("it has no rows")

@@ -1,0 +1,84 @@
+"""Dates from several files, each of which may put the day or the month first."""
+
+import polars as pl
+
+from topoi.reading.dates import (
+    AmbiguousDates,
+    Readings,
+    check_order,
+    dates_under,
+    evident_order,
+    readings_of,
+)
+
+FEWEST_WITNESSES = 3  # files that must show one order before it is assumed for others
+_ADVICE = "--date-order day-first or --date-order month-first"
+
+
+def dates_by_file(
+    series: pl.Series, files: pl.Series, order: str | None, strict: bool
+) -> tuple[pl.Series, int, str | None]:
+    """The column as Dates, how many of them were left out as ambiguous, and a warning.
+
+    `files` names each row's file. `order` settles the files that do not contradict it. Raises
+    `AmbiguousDates` if no date is settled or, where `strict`, if any is not.
+    """
+    written, readings = readings_of(series)
+    if written.dtype == pl.Date:
+        return written.alias(series.name), 0, None
+    is_open = written.is_in([value for value, r in readings.items() if r and "any" not in r])
+    rows = pl.DataFrame({"file": files, "value": written}).filter(is_open)
+    groups = rows.group_by("file", maintain_order=True).agg(pl.col("value").unique())
+    given = check_order(order)
+    orders: dict[str, str] = {}
+    shown: list[str] = []
+    silent: list[str] = []
+    torn: list[str] = []  # files with dates in both orders
+    for file, values in groups.iter_rows():
+        own = {value: readings[value] for value in values}
+        try:
+            found = evident_order(own, series.name)
+        except AmbiguousDates:
+            if given:
+                orders[file] = given
+            else:
+                (silent if _fits("day", own) == _fits("month", own) == len(own) else torn).append(
+                    file
+                )
+            continue
+        rival = given or ("month" if found == "day" else "day")
+        is_shown = _fits(found, own) > _fits(rival, own)
+        orders[file] = found if is_shown else given or found
+        shown += [found] * is_shown
+    warning, unsettled = None, silent + torn
+    if given and shown:
+        others = [file for file, found in orders.items() if found != given]
+        warning = f"{_dates_of(series, others)} do not fit --date-order, so keep their own order."
+    elif silent and not torn and len(shown) >= FEWEST_WITNESSES and len(set(shown)) == 1:
+        orders.update(dict.fromkeys(silent, shown[0]))
+        warning, unsettled = (
+            (
+                f"{_dates_of(series, silent)} are ambiguous, and were read {shown[0]}-first as in "
+                f"{len(shown):,} other files. If that is wrong, add {_ADVICE}."
+            ),
+            [],
+        )
+    dates = dates_under("any", written, readings)
+    for each in set(orders.values()):
+        chosen = files.is_in([file for file, found in orders.items() if found == each])
+        dates = dates_under(each, written, readings).zip_with(chosen, dates)
+    if unsettled:
+        cause = f"{_dates_of(series, unsettled)} may have the day or the month first"
+        if strict or not dates.count():
+            raise AmbiguousDates(f"{cause}, so are ambiguous. Add {_ADVICE}.")
+        warning = f"{cause}, so those documents have no date. Add {_ADVICE}."
+    return dates.alias(series.name), int(rows["file"].is_in(unsettled).sum()), warning
+
+
+def _fits(order: str, readings: Readings) -> int:
+    return sum(order in reading for reading in readings.values())
+
+
+def _dates_of(series: pl.Series, files: list[str]) -> str:
+    more = f" and {len(files) - 5:,} more files" if len(files) > 5 else ""
+    return f"The dates in {series.name!r} of {', '.join(files[:5])}{more}"
