@@ -31,6 +31,8 @@ _WORD_MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 # Tab stops, a text box's second copy, what was deleted or moved away, and reading aids.
 _WORD_UNSEEN = {"pPr", "rPr", "Fallback", "del", "moveFrom", "rt"}
 _UNSPACED = "[\u3001-\u30ff\u3400-\u9fff]"
+_PLAIN_WORD = rf"{_UNSPACED}|\b[^\W\d_]+\b(?![-_.]?\d)"
+LONGEST_STAMPS = 300  # characters on one page
 _PDFIUM = Lock()  # the library is not thread-safe
 
 
@@ -160,25 +162,62 @@ def parse_pdf(data: bytes, name: str, job: Job) -> Document:
     """Pages are parted by form feeds."""
     import pypdfium2
 
-    pages = []
+    pages: list[str] = []
+    scans: list[int] = []
     with _PDFIUM, failing_as("not a readable PDF"), closing(_opened_pdf(data)) as pdf:
         if pdf.count_attachments():
             job.skip(f"{name}: attached files", "they are not read. Save them beside it")
         for number in range(len(pdf)):
             try:
                 with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
-                    pages.append(layer.get_text_range())
+                    text = layer.get_text_range()
+                    scans += [number] * _is_scan(page, text)
+                    pages.append(text)
             except pypdfium2.PdfiumError:
                 pages.append("")
     blank = sum(not page.strip() for page in pages)
     if blank == len(pages):
         raise Unreadable("a PDF with no text, probably a scan. Run OCR on it")
+    if scans and blank + sum(bool(pages[n].strip()) for n in scans) == len(pages):
+        # A line that every page repeats, such as CONFIDENTIAL, is a stamp too.
+        lines = [_unnumbered(page) for page in pages]
+        if not any(lines) or (len(pages) > 1 and all(each == lines[0] for each in lines)):
+            stamp = " ".join(next(filter(str.strip, pages)).split())[:60]
+            raise Unreadable(
+                f"a PDF with no text but stamps such as {stamp!r}, probably a scan. Run OCR on it"
+            )
+    if scans:
+        job.skip(
+            f"{name}: the pictures on {len(scans):,} of {len(pages):,} pages",
+            "those pages have little or no text, and may be scans. Run OCR on it",
+        )
     if blank:
         job.note("input", "PDF page with no text", name, blank)
     # PDFium marks the hyphen of a word broken over two lines, and has already joined the lines.
     text = re.sub("[\x02\ufffe]", _hyphen, line_feeds("\f".join(pages)))
     # It also takes the gaps in justified Chinese and Japanese for spaces.
     return Document(re.sub(f" (?<={_UNSPACED} )(?={_UNSPACED})", "", text), {})
+
+
+def _is_scan(page: Any, text: str) -> bool:
+    """Whether a page is a picture with only numbers on it, or a large one with a few words."""
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    if len(text) > LONGEST_STAMPS:
+        return False
+    boxes = [image.get_bounds() for image in page.get_objects([FPDF_PAGEOBJ_IMAGE])]
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    is_large = 2 * area > page.get_width() * page.get_height()
+    return bool(boxes) and (is_large or not _unnumbered(text))
+
+
+def _unnumbered(text: str) -> set[str]:
+    """A page's lines without their digits, and without those like "DOJ-0001" or "Page 2 of 9"."""
+    return {
+        re.sub(r"\d", "", line).strip()
+        for line in text.splitlines()
+        if len(re.findall(_PLAIN_WORD, line)) > (2 if re.search(r"\d", line) else 0)
+    }
 
 
 def _opened_pdf(data: bytes) -> Any:
