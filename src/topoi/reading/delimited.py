@@ -11,7 +11,7 @@ from topoi.reading.columns import TEXT_NAMES, batches_of, plain, unused
 from topoi.reading.decoding import FENCE, line_blocks, lines_of
 from topoi.reading.dialects import Dialect, Row, first_rows, rows_of, sniff
 from topoi.reading.files import File
-from topoi.reading.grids import EMPTY_ROW, filled, find_header, without_empty_rows
+from topoi.reading.grids import EMPTY_ROW, below_labels, filled, find_header, without_empty_rows
 from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job
 from topoi.reading.regular import regular_frames
 
@@ -37,9 +37,10 @@ def delimited_frames(
     dialect = dialect or sniff(lines, top_under, "\t" if file.suffix in ("tsv", "tab") else ",")
     top = top_under(dialect)
     names, start = find_header([_unfenced(row.cells) for row in top], file.name, job)
+    header = top[start - 1].cells if start and names and names[0] != "column_1" else None
+    start = below_labels([row.cells for row in top], start, file.name, job)
     if not names or start >= len(top):
         return
-    header = top[start - 1].cells if start and names[0] != "column_1" else None
     body = [row.cells for row in top[start:] if row.cells]
     one_more = all(len(cells) == len(names) + 1 and cells[-1] for cells in body)
     if header and one_more and first.startswith(b'"'):

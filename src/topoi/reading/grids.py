@@ -73,6 +73,17 @@ def find_header(rows: Sequence[Row], name: str, job: Job) -> tuple[list[str], in
     return list(names), start + 1
 
 
+def below_labels(rows: Sequence[Row], start: int, name: str, job: Job) -> int:
+    """The first row of answers. Qualtrics puts the questions and their ids under the header."""
+    for number in reversed(range(start, min(start + 2, len(rows)))):
+        cells = filled(rows[number])
+        are_ids = cells and all(re.match(r"""\{["']ImportId["']""", cell) for cell in cells)
+        if are_ids or (number == start and {"Response ID", "ResponseID"}.intersection(cells)):
+            job.note("guess", "rows of labels under the header left out", name)
+            return number + 1
+    return start
+
+
 def _is_prose(row: Row, below: Row) -> bool:
     """Whether a line was cut at its commas, as "Survey results, 2021" is, and the next was not."""
     spaced = [{(cell or "")[:1] == " " for cell in cells[1:] if cell} for cells in (row, below)]

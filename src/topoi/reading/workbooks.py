@@ -15,15 +15,36 @@ from topoi.reading.columns import (
     plain,
     unused,
 )
+from topoi.reading.delimited import read_delimited
 from topoi.reading.files import OLD_OFFICE, File, check_package
-from topoi.reading.grids import HEAD_ROWS, find_header, without_empty_rows
+from topoi.reading.grids import HEAD_ROWS, below_labels, find_header, without_empty_rows
 from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, ROOM, Batch, Job, Unreadable
 
 MOST_CELLS = 25_000_000 * min(ROOM, 4)
+# An empty value is a real result only in a cell of the type "str".
+_UNSAVED = re.compile(
+    rb'<c r="([A-Z]+[0-9]+)"(?=([^<>]*t="str")?)[^<>]*>\s*<f\b[^<>]*(?:/>|>[^<]*</f>)\s*'
+    rb"(?(2)|(?:<v ?/>|<v></v>)?)\s*</c>"
+)
 
 
 def read_workbook(file: File, job: Job) -> Iterator[Batch]:
     """The sheet with the most text, and every other that has the same columns."""
+    head = file.head()
+    if not head.startswith(
+        (b"PK", OLD_OFFICE)
+    ):  # many programs' "Export to Excel" only names it so
+        bare = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+        if bare.startswith((b"<", b"MIME-Version:")):
+            raise Unreadable(
+                "it is HTML or XML under a workbook's name. "
+                "Open it in a spreadsheet program, and save it as XLSX or CSV"
+            )
+        if re.search(rb"[\t,;]", bare) and not re.search(rb"[\x01-\x08]", bare):
+            job.note("guess", "read as CSV, whatever its name", file.name)
+            yield from read_delimited(file, job)
+            return
+    unsaved: list[bytes] = []
     with file.on_disk() as path:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as package:
@@ -31,8 +52,23 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
                 for part in package.namelist():
                     if re.fullmatch(r"xl/worksheets/[^/]*\.xml", part):
                         with package.open(part) as sheet:
-                            _check_extent(sheet)
+                            unsaved += _checked(sheet)
         data = path.read_bytes()
+    advice = ""
+    if unsaved:
+        cells = (
+            f"formula cells with no saved value ({len(unsaved):,}, such as {unsaved[0].decode()})"
+        )
+        fix = "Open it in a spreadsheet program, and save it again"
+        job.skip(f"{file.name}: {cells}", f"they are read as empty. {fix}")
+        advice = f". It also has {cells}. {fix}"
+    try:
+        yield from _batches(data, file, job)
+    except Unreadable as error:
+        raise Unreadable(f"{error}{advice}") from error
+
+
+def _batches(data: bytes, file: File, job: Job) -> Iterator[Batch]:
     if data.startswith(OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
         raise Unreadable("it needs a password. Save a copy without one")
     book = fastexcel.read_excel(data)
@@ -65,11 +101,17 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
     yield from batches_of(frames, job, typed=False)
 
 
-def _check_extent(sheet: IO[bytes]) -> None:
-    """A sheet is loaded as a full rectangle, so one far cell could take all the memory."""
+def _checked(sheet: IO[bytes]) -> list[bytes]:
+    """The cells whose formulas have no saved value. Refuses a sheet that reaches too far.
+
+    A sheet is loaded as a full rectangle, so one far cell could take all the memory.
+    """
+    unsaved: dict[bytes, None] = {}
     widest, height, block = b"A", 0, b""
     while more := sheet.read(BATCH_BYTES):
-        block = block[-1000:] + more  # a tag may lie across two
+        block = block[-50_000:] + more  # a tag or a formula may lie across two
+        if b"<f" in block:
+            unsaved.update((found[1], None) for found in _UNSAVED.finditer(block))
         cells = b" ".join(re.findall(rb'<c r="([A-Z]{1,3}[0-9]{1,9})"[^<>/]*>', block))
         columns = {widest, *cells.translate(None, digits.encode()).split()}
         widest = max(columns, key=lambda letters: (len(letters), letters))
@@ -81,6 +123,7 @@ def _check_extent(sheet: IO[bytes]) -> None:
                 f"a sheet reaches column {widest.decode()} and row {height:,}, past the limit of "
                 f"{MOST_CELLS:,} cells. Delete the stray cells, or save it as CSV"
             )
+    return list(unsaved)
 
 
 def _sheet(book: fastexcel.ExcelReader, name: str, file: File, job: Job) -> pl.DataFrame:
@@ -97,6 +140,8 @@ def _sheet(book: fastexcel.ExcelReader, name: str, file: File, job: Job) -> pl.D
             for column in grid
         )
     grid = grid.with_columns(pl.all().str.replace_all("\r\n?", "\n"))
-    names, start = find_header(grid.head(HEAD_ROWS).rows(), file.name, job)
+    top = grid.head(HEAD_ROWS).rows()
+    names, start = find_header(top, file.name, job)
+    start = below_labels(top, start, file.name, job)
     body = without_empty_rows(grid.slice(start), file.name, job)
     return body.rename(dict(zip(grid.columns, names, strict=False)))
