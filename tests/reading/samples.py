@@ -15,8 +15,8 @@ def zipped(members):
     return buffer.getvalue()
 
 
-def pdf(*pages):
-    """A page of None is blank, as a scan's is to a reader of text."""
+def pdf(*pages, picture=0):
+    """A page of None is blank, as a scan's is to a reader of text. `picture` is its width."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -25,6 +25,9 @@ def pdf(*pages):
     ]
     for text in pages:
         content = f"BT /F1 12 Tf 20 700 Td ({text}) Tj ET" if text else "0 0 9 9 re f"
+        if picture:
+            image = "BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI"
+            content = f"q {picture} 0 0 {picture} 0 0 cm {image} Q {content}"
         objects += [
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F1 3 0 R>>>>"
             f"/Contents {len(objects) + 2} 0 R>>",
