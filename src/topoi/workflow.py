@@ -43,12 +43,12 @@ def fit(
     keep_checkpoint: leave the folder when the fit ends.
     """
     from topoi.analysis.judging.choosing import choose
-    from topoi.corpus.preparing import prepare
     from topoi.inference.checkpoints import check_folder, clear_checkpoints
     from topoi.inference.cluster import connected, on_cluster
     from topoi.inference.fitting import fit_topics
     from topoi.inference.memory import memory_limit
     from topoi.inference.steering import SeededTopics
+    from topoi.resuming import prepare_or_resume
 
     settings = checked_method(method, seed_words)
     if resume and checkpoint is None:
@@ -59,7 +59,8 @@ def fit(
         check_folder(folder)
     with ExitStack() as stack:
         client = None if cluster is None else stack.enter_context(connected(cluster))
-        corpus = prepare(corpus, threads=threads, mapper=client and on_cluster(client))
+        mapper = client and on_cluster(client)
+        corpus = prepare_or_resume(corpus, {"threads": threads}, mapper, folder, resume, memory)
         seeded = SeededTopics.of(seed_words, corpus) if seed_words else None
         running: dict[str, Any] = {"seed": seed, "threads": threads, "memory": memory}
         choice = {}

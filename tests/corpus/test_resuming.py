@@ -1,6 +1,8 @@
 import io
 import json
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -130,3 +132,34 @@ def test_results_are_private(run, folder):
 def test_a_short_preparation_writes_nothing(source, folder):
     resuming.prepare_or_resume([source], {}, map, folder)
     assert not folder.exists()
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_resuming_with_other_options_is_refused_and_loses_nothing(run, source, folder, finished):
+    run(Worker()) if finished else interrupt(run, "sift")
+    kept = sorted(folder.iterdir())
+    with pytest.raises(topoi.TopoiError, match="other preparing options"):
+        resuming.prepare_or_resume([source], {"stem": False}, map, folder, resume=True)
+    assert sorted(folder.iterdir()) == kept
+
+
+def test_a_change_that_sqlite_holds_in_its_log_is_noticed(tmp_path, folder, prose, monkeypatch):
+    monkeypatch.setattr(resuming, "SECONDS_WORTH_SAVING", -1)
+    path = tmp_path / "case.sqlite"
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.executescript("pragma journal_mode = wal; create table notes (text)")
+        for count in (1, 2):
+            database.execute("insert into notes values (?)", [prose(20)])
+            assert len(resuming.prepare_or_resume([path], {}, map, folder)) == count
+
+
+def test_fit_keeps_the_preparing_of_a_path_too(source, folder, monkeypatch):
+    monkeypatch.setattr(resuming, "SECONDS_WORTH_SAVING", -1)
+    topoi.fit(str(source), 2, checkpoint=folder, keep_checkpoint=True)
+    monkeypatch.setattr(resuming, "collected", lambda *_: pytest.fail("read again"))
+    assert len(topoi.fit(str(source), 2, checkpoint=folder, resume=True).corpus) == 90
+
+
+def test_too_little_memory_to_prepare_is_refused_before_preparing(prose):
+    with pytest.raises(topoi.TopoiError, match=r"Preparing these documents needs 40[2-9] MB"):
+        topoi.fit([prose(300)] * 100, 2, memory="401MB")

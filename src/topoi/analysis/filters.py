@@ -113,7 +113,7 @@ def date_column(corpus: Corpus, instead: str) -> str:
     """The name of the model's date column. `instead` is what to suggest if it has none."""
     if corpus.date_column is None:
         unread = [note.example for note in corpus.notes if note.what == "dates left as text"]
-        cause = unread[0] if unread else "Fit it with --date COLUMN."
+        cause = unread[0] if unread else "Fit or import it from a table that has dates."
         raise TopoiError(
             f"This model has no date column. {cause} Or use {instead}; "
             f"the columns are: {listed(corpus.table.columns)}."

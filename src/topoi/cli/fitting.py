@@ -42,7 +42,6 @@ def fit_from_options(
     import topoi
     from topoi.analysis.filters import own_column
     from topoi.analysis.labelling.labels import with_labels
-    from topoi.corpus.blocks import on_threads
     from topoi.inference.catalogue import method_from
     from topoi.inference.cluster import connected, on_cluster
     from topoi.inference.memory import memory_limit
@@ -59,11 +58,8 @@ def fit_from_options(
         if folder:
             stack.enter_context(_keeping_on_failure(folder))
         client = stack.enter_context(connected(plan["cluster"])) if "cluster" in plan else None
-        mapper = on_cluster(client) if client else on_threads(running.get("threads"))
-        if folder and isinstance(source, list):
-            corpus = prepare_or_resume(source, preparing, mapper, folder)
-        else:
-            corpus = topoi.prepare(source, mapper=mapper, **preparing)
+        mapper, resume = client and on_cluster(client), bool(plan.get("resume"))
+        corpus = prepare_or_resume(source, preparing, mapper, folder, resume, running.get("memory"))
         for name in needed_columns:
             own_column(corpus, name)
         settings: Options = plan | running | {"cluster": client, "checkpoint": folder}
@@ -87,7 +83,10 @@ def _keeping_on_failure(folder: Path) -> Iterator[None]:
         yield
     except BaseException:
         if has_checkpoints(folder):
-            log.info(f"Progress is kept in {folder}. Add --resume to the command that made it.")
+            log.info(
+                f"Progress is kept in {folder}, which may hold the documents' text. "
+                "Add --resume to the command that made it, or delete the folder."
+            )
         else:
             clear_checkpoints(folder)
         raise

@@ -30,6 +30,10 @@ _RECORDS = {kind.__name__: kind for kind in _KINDS}
 _STORED = (Collection, Sifted, np.ndarray, tuple)
 
 
+class _Stale(Exception):
+    pass
+
+
 class Journal:
     """The stored results of one preparation, a file for each block of each pass.
 
@@ -40,10 +44,13 @@ class Journal:
     def __init__(self, folder: Path, identity: str) -> None:
         self._folder, self._identity, self._passes = folder, identity, count()
         self._stored: set[Path] = set()
+        self.stale: list[Path] = []  # whole results, of other files or options
         for path in list(folder.glob("corpus-*-*.state")):
             try:
                 self._read(path)
                 self._stored.add(path)
+            except _Stale:
+                self.stale.append(path)
             except (OSError, *MALFORMED):
                 _remove(path)
         if self._stored:
@@ -107,7 +114,7 @@ class Journal:
             archive = Archive(file)
             outline = archive.json("outline.json")
             if outline["identity"] != self._identity:
-                raise ValueError("made from other files or options")
+                raise _Stale
             return _rebuilt(outline["result"], archive, archive.arrays("arrays/"))
 
 

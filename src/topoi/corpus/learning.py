@@ -24,7 +24,7 @@ from topoi.text.sifting import Marked, Rules, mark, sift
 from topoi.text.tokens import Scan, scan
 from topoi.texts import Texts
 
-_BOILERPLATE_BYTES = 24 << 20
+BOILERPLATE_BYTES = 24 << 20
 _PHRASE_BLOCKS = 16
 _LANGUAGE_TEXTS = 400
 _LANGUAGE_BYTES = 320
@@ -70,7 +70,7 @@ def learn_and_sift(
     `table` has the texts' other columns. `sifter` works on each block, and `gatherer` joins what
     it returns.
     """
-    blocks, sample = text_blocks(texts, _BOILERPLATE_BYTES if recipe.clean and learn else 0)
+    blocks, sample = text_blocks(texts, BOILERPLATE_BYTES if recipe.clean and learn else 0)
     marked: dict[int, Marked] = {}
     with progress("Preparing") as report:
         steps = count(1)

@@ -125,12 +125,17 @@ class Checkpoints:
         return self._identity
 
     def _unusable(self, reason: str, other: str = "") -> Position:
-        if self._resume:
-            raise TopoiError(
-                f"The checkpoint {self._folder} {reason}. Leave out --resume to start again{other}."
-            )
-        log.warning(f"The checkpoint {self._folder} {reason}, and will be replaced.")
+        unusable(self._folder, self._resume, reason, other)
         return Position()
+
+
+def unusable(folder: Path, resume: bool, reason: str, other: str) -> None:
+    """Refuse a checkpoint that the user asked to resume, or else warn that it will go."""
+    if resume:
+        raise TopoiError(
+            f"The checkpoint {folder} {reason}. Leave out --resume to start again{other}."
+        )
+    log.warning(f"The checkpoint {folder} {reason}, and will be replaced.")
 
 
 def check_folder(folder: Path) -> None:

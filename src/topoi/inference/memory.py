@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from topoi.arrays import SPILL_BYTES
 from topoi.corpus.corpus import Corpus
+from topoi.corpus.learning import BOILERPLATE_BYTES
 from topoi.errors import TopoiError
 from topoi.inference.method import Job
 from topoi.machine import total_memory
@@ -13,6 +14,7 @@ from topoi.machine import total_memory
 SAFE_PART = 0.7
 PROGRAM_BYTES = 400_000_000  # Python, the libraries, the compiler and blocks of work in hand
 BYTES_PER_PASSAGE = 120  # offsets, lengths and orders
+PREPARING_BYTES = 13  # for each byte of text in hand
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
 
 
@@ -48,6 +50,16 @@ def fit_allowance(corpus: Corpus, topics: int, limit: int) -> int:
     resident = sum(size for size in sizes if size <= SPILL_BYTES)
     rows = BYTES_PER_PASSAGE * len(corpus.counts) + int(corpus.table.estimated_size())
     return limit - PROGRAM_BYTES - resident - rows
+
+
+def require_for_preparing(text_bytes: int, limit: int) -> None:
+    """Preparing takes most while it holds the sample from which it learns boilerplate."""
+    needed = PROGRAM_BYTES + PREPARING_BYTES * min(text_bytes, BOILERPLATE_BYTES)
+    if needed > limit:
+        raise TopoiError(
+            f"Preparing these documents needs {readable(needed)} of memory, and the limit is "
+            f"{readable(limit, math.floor)}. Raise --memory."
+        )
 
 
 def require(job: Job, needed: float, advice: str = "ask for fewer topics") -> None:
