@@ -31,7 +31,7 @@ _MOST_THREADS = 8
 def checked_threads(threads: Any) -> int | None:
     if threads is not None and not (isinstance(threads, Integral) and int(threads) > 0):
         raise TopoiError(f"threads must be a whole number, 1 or more, not {threads!r}.")
-    return threads and int(threads)
+    return None if threads is None else int(threads)
 
 
 def on_threads(threads: int | None = None) -> Mapper:
