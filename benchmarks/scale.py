@@ -11,6 +11,7 @@ cluster: two threads against two one-thread workers on this machine. It needs Li
 import argparse
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -20,6 +21,7 @@ from benchmarks.measuring import command, show, timed
 from benchmarks.peers import tomotopy_model
 from benchmarks.scoring import Split, complete
 from topoi.analysis.generating import generated_blocks
+from topoi.inference.cluster import Cluster
 
 HELD_OUT = 2000
 CAP = 4_000_000_000
@@ -111,7 +113,8 @@ def cluster(options, folder):
     with local, Client(local) as client:
         topoi.fit(few, 2, method=brief, cluster=client)  # the workers load their kernels
         before = sent()
-        on_workers, there = timed(topoi.fit, corpus, options.topics, cluster=client)
+        with patch.object(Cluster, "rotate", autospec=True, side_effect=Cluster.rotate) as sweeps:
+            on_workers, there = timed(topoi.fit, corpus, options.topics, cluster=client)
         megabytes = sent() - before
     row = {
         "threads": on_threads,
@@ -119,7 +122,7 @@ def cluster(options, folder):
         "ratio": on_workers / on_threads,
         "same bits": np.array_equal(here.topic_word, there.topic_word),
         "MB sent in all": megabytes,
-        "for each sweep": megabytes / len(there.record.trace),
+        "for each sweep on the workers": megabytes / sweeps.call_count,
     }
     show([row])
 

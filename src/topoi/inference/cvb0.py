@@ -134,7 +134,7 @@ class CVB0Trainer(Trainer):
             self._enter(coarse + 1)
 
     def relax(self, runner: Runner, cooled: float, stretch: tuple[float, float]) -> float:
-        settling = cooled == 1 and not self.waves[self.schedule.scouts].ramp
+        settling = cooled == 1 and not self.schedule.begins_on_a_sample
         relaxation = RELAXATION_SETTLING if settling else RELAXATION_FORMING
         step = self._pass(stretch, self._alpha(cooled), self._beta(cooled), relaxation)
         return self._run(runner, step)

@@ -43,6 +43,7 @@ SAMPLES_PER_SPARE = 8  # a larger corpus can afford more of them
 SCOUT_SAMPLES = (1, 3)  # the size of the scouting wave, which is otherwise SCOUT_PART of the corpus
 SCOUT_PART = 1 / 12
 MERGED_SWEEPS = 3
+LEADING_SWEEPS = 14  # of the wave after the scouts, if more follow: its counts are then frozen
 
 TABLE_COPIES = 6  # the table, and the float64 topics made from it and then put in order
 SMALLEST_WAVE_BYTES = 48 << 20  # fewer passages at once would make poor topics
@@ -89,7 +90,8 @@ class Schedule:
                     length, ramp = cooling + MERGED_SWEEPS, _ramp(1 / part / 2, 0)
                     sample = first[: math.ceil(len(first) * part)]
                     waves = [Wave(sample, length, length, local=True)]
-                    waves += [wave(first, len(ramp), ramp), *(wave(each, 0) for each in later)]
+                    least = max(len(ramp), LEADING_SWEEPS if later else 0)
+                    waves += [wave(first, least, ramp), *(wave(each, 0) for each in later)]
                     return cls(shards, waves, spared, (cooling, 0), 0, scouts=1)
 
         coarse, splits = COARSE_SWEEPS, len(levels) - 1
@@ -104,6 +106,10 @@ class Schedule:
     @property
     def has_spares(self) -> bool:
         return self.levels[0] > self.levels[-1]
+
+    @property
+    def begins_on_a_sample(self) -> bool:
+        return bool(self.scouts or self.waves[0].ramp)
 
     def stage(self, wave: int, sweep: int) -> tuple[int, float]:
         """The level of topics, and how far the priors have cooled there, from 0 to 1."""
