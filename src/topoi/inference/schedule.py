@@ -22,6 +22,7 @@ CHEAP_CELLS = 1e9  # about half a second; a small corpus spends this on slow coo
 
 COOLING_SWEEPS = (18, 36)
 MOST_ATTEMPTS = 4
+SHORT_PAIRS = 20  # fits of passages shorter than this vary most, so they get more attempts
 SETTLING_SWEEPS = 5
 MOST_SWEEPS = 300
 TOLERANCE, CHEAP_TOLERANCE = 1e-3, 3e-4
@@ -77,9 +78,11 @@ class Schedule:
         cooling = int(np.clip(CHEAP_CELLS / cells, *COOLING_SWEEPS))
         cooling = cooling if sweeps is None else min(sweeps * 3 // 4, 2 * COOLING_SWEEPS[1])
         if len(levels) == 1 < job.topics and job.start is None and cooling >= COARSE_SWEEPS[0]:
-            times = float(np.clip(SPARE_CELLS / cells, *SPARE))
+            times = SPARE[0] if sweeps else float(np.clip(SPARE_CELLS / cells, *SPARE))
             if count == 1 and cells <= SPARE_CELLS and (spared := _spared(job, pairs, times)):
-                tries = 1 if sweeps else int(np.clip(CHEAP_CELLS / cells / 100, 1, MOST_ATTEMPTS))
+                short = pairs < SHORT_PAIRS * len(first)
+                affordable = CHEAP_CELLS / (cells if short else cells * times) / 100
+                tries = 1 if sweeps else int(np.clip(affordable, 1, MOST_ATTEMPTS))
                 waves = [wave(first, cooling + MERGED_SWEEPS)]
                 return cls(shards, waves, spared, (cooling, 0), 0, tries)
             if samples >= LEAST_SAMPLES_TO_SCOUT and not sweeps:
