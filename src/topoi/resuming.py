@@ -17,7 +17,7 @@ from topoi.corpus.given import Deferred, collected
 from topoi.corpus.journal import Journal
 from topoi.corpus.preparing import prepare
 from topoi.errors import TopoiError
-from topoi.files import replacing
+from topoi.files import expanded, replacing
 from topoi.inference.checkpoints import unusable
 from topoi.inference.memory import memory_limit, require_for_preparing
 from topoi.notes import log
@@ -90,7 +90,7 @@ def _lasting_paths(source: Any) -> list[Path]:
     named = [Path(source)] if isinstance(source, str | os.PathLike) else source
     if not isinstance(named, list | tuple) or not all(isinstance(each, Path) for each in named):
         return []
-    paths = [path.expanduser() for path in named]
+    paths = [expanded(path) for path in named]
     return paths if all(path.is_file() or path.is_dir() for path in paths) else []
 
 

@@ -163,3 +163,9 @@ def test_fit_keeps_the_preparing_of_a_path_too(source, folder, monkeypatch):
 def test_too_little_memory_to_prepare_is_refused_before_preparing(prose):
     with pytest.raises(topoi.TopoiError, match=r"Preparing these documents needs 40[2-9] MB"):
         topoi.fit([prose(300)] * 100, 2, memory="401MB")
+
+
+def test_a_name_that_starts_with_a_tilde_is_not_taken_for_a_user(source, folder, monkeypatch):
+    monkeypatch.chdir(source.parent)
+    source.rename("~letters.jsonl")
+    assert len(resuming.prepare_or_resume("~letters.jsonl", {}, map, folder)) == 90
