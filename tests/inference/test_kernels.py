@@ -31,3 +31,10 @@ def test_a_fit_works_with_no_writable_cache(tmp_path):
     assert "TopicModel" in run.stdout
     assert run.stderr.count("no writable cache") == 1
     assert not list(Path(topoi.__file__).parent.rglob("*.nbi"))
+
+
+def test_cached_kernels_load_without_the_compiler():
+    program = "import sys, topoi; topoi.fit(['ripe pear', 'old dog'] * 9, 2); print(*sys.modules)"
+    for _ in ("to fill the cache", "from it"):
+        run = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    assert {b"numba", b"scipy.linalg", b"numba.np.linalg"} & set(run.stdout.split()) == {b"numba"}

@@ -13,7 +13,7 @@ from topoi.inference.method import Estimate, Job, Method, Trainer
 from topoi.inference.priors import Priors
 from topoi.inference.responsibilities import DITHERS, QUANTA, Pass, Rule
 from topoi.inference.runners import Runner
-from topoi.inference.schedule import Schedule
+from topoi.inference.schedule import Schedule, plan
 from topoi.inference.shards import Layout, Shard, gathered
 
 # Stepping past each update's target needs a quarter of the sweeps. Past 2, γ never comes to rest,
@@ -50,7 +50,7 @@ class CVB0(Method):
 
     def trainer(self, job: Job) -> Trainer:
         priors = Priors.of(job, self.alpha, self.beta)
-        return CVB0Trainer(job, priors, Schedule.plan(job, self.sweeps, self.shards))
+        return CVB0Trainer(job, priors, plan(job, self.sweeps, self.shards))
 
 
 class CVB0Trainer(Trainer):

@@ -4,7 +4,6 @@ Counts are first tallied, as in Wallach (2008), so that repeating the update cos
 """
 
 import numpy as np
-from scipy.special import digamma
 
 from topoi.arrays import Array
 from topoi.inference.kernels import kernel
@@ -48,6 +47,8 @@ def learn_beta(prior: float, tallies: Array, totals: Array, words: int) -> float
 
 
 def _rise(prior: Array | float, counts: Array) -> Array:
+    from scipy.special import digamma  # slow to import, and only a sampler needs it
+
     return digamma(counts.astype(np.float64) + prior) - digamma(prior)
 
 

@@ -12,7 +12,8 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
-from numba.core import config, event
+from numba.core import caching, config, event
+from numba.core.runtime import rtsys
 from numpy.typing import DTypeLike
 
 from topoi.arrays import Array
@@ -27,9 +28,26 @@ def kernel(function: Callable[..., Any]) -> Any:
     folder, users_setting = _cache_folder(), config.CACHE_DIR
     config.CACHE_DIR = folder or users_setting  # Numba reads it here, when decorating
     try:
-        return numba.njit(nogil=True, error_model="numpy", cache=bool(folder))(function)
+        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+        if folder:
+            compiled._cache = _Cache(function)
+        return compiled
     finally:
         config.CACHE_DIR = users_setting
+
+
+class _Cache(caching.FunctionCache):
+    """Numba imports all its compiler, and SciPy, before it loads a kernel. That takes 0.3 s, and
+    finished code needs only the runtime.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        context.refresh = lambda: None  # under the compiler's lock, so no other thread sees it
+        try:
+            return super().load_overload(signature, context)
+        finally:
+            del context.refresh
 
 
 def padded(topics: int) -> int:

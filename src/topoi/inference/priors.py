@@ -18,7 +18,9 @@ ALPHA = (0.3, 0.04)  # up to 100 topics
 BETA_PER_CELL = (0.12, 0.03)  # as a part of the mean count in a cell of the word-topic table
 MOST_PER_CELL = 4  # or in a very large corpus, β would starve the small topics
 ASYMMETRY = 1.5  # above 1, general topics draw more of the general words out of the others
-FINAL_BETA = 0.005
+# The final β, as a part of the root of that mean. Words come in bursts, so a few passages say less
+# about the next one than their many tokens suggest: it is NOVEL_PASSAGES / passages, within these.
+FINAL_BETA, NOVEL_PASSAGES = (0.005, 0.1), 12
 TEMPERING = 0.9
 MOST_ALPHA_PER_TOKEN = 0.25  # or the prior would drown a short passage
 
@@ -30,11 +32,13 @@ class Priors:
     alpha: float | Array | None
     beta: float | None
     words: int
+    passages: int
     mean_length: float  # of a passage, in tokens
 
     @classmethod
     def of(cls, job: Job, alpha: float | Array | None = None, beta: float | None = None) -> Self:
-        return cls(alpha, beta, job.counts.width, job.tokens / len(job.passages))
+        passages = len(job.passages)
+        return cls(alpha, beta, job.counts.width, passages, job.tokens / passages)
 
     def alpha_at(self, cooled: float, presence: Array) -> Array:
         """`cooled` runs from 0 to 1. `presence` is how many passages use each topic."""
@@ -52,8 +56,12 @@ class Priors:
         return self.beta or _between(BETA_PER_CELL, cooled) * per_cell
 
     def smooth(self, topic_word: Array, tempered: bool) -> float:
-        """Turn topics x words counts into distributions, in place, and return the β used."""
-        beta = self.beta or FINAL_BETA * float(topic_word.mean()) ** 0.5
+        """Turn topics x words counts into distributions, in place, and return the β used.
+
+        Tempered ones predict new passages better, and the others keep closer to the counts.
+        """
+        part = np.clip(NOVEL_PASSAGES / self.passages, *FINAL_BETA) if tempered else FINAL_BETA[0]
+        beta = self.beta or float(part * topic_word.mean() ** 0.5)
         if tempered and self.beta is None:
             _temper(topic_word)
         topic_word += beta

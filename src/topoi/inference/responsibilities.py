@@ -107,7 +107,9 @@ def update(
     width, held = len(alpha), responsibilities.shape[1]
     mixture, inverse, weights = 0, width, 2 * width  # rows of the scratch
     pushed, kept = np.float32(QUANTA * relaxation), np.float32(QUANTA * (1 - relaxation))
-    factors, alpha_sum = scratch[4:], alpha.sum()  # for the target and the old γ of each pair
+    factors, alpha_sum = scratch[4:], np.float32(0)  # for the target and the old γ of each pair
+    for prior in alpha:  # Numba's own sum would import SciPy as the kernel is loaded
+        alpha_sum += prior
     likelihood = tokens = 0.0
     for passage in range(len(bounds) - 1):
         first, last, row = bounds[passage], bounds[passage + 1], passage * width

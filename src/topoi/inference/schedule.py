@@ -44,6 +44,7 @@ SAMPLES_PER_SPARE = 8  # a larger corpus can afford more of them
 SCOUT_SAMPLES = (1, 3)  # the size of the scouting wave, which is otherwise SCOUT_PART of the corpus
 SCOUT_PART = 1 / 12
 MERGED_SWEEPS = 3
+RECOOLING_SWEEPS = 12  # in their place where sweeps are cheap: merged topics settle better if warm
 LEADING_SWEEPS = 14  # of the wave after the scouts, if more follow: its counts are then frozen
 
 TABLE_COPIES = 6  # the table, and the float64 topics made from it and then put in order
@@ -60,51 +61,6 @@ class Schedule:
     cooling: int  # sweeps at the last level until the priors reach their final values
     attempts: int = 1
     scouts: int = 0  # 1 if the first wave only finds topics for the second to start from
-
-    @classmethod
-    def plan(cls, job: Job, sweeps: int | None, shards: int | None) -> "Schedule":
-        count, levels = waves_needed(job), levels_of(job.topics)
-        first, *later = np.array_split(job.random().permutation(job.passages), count)
-        pairs, cells = job.pairs / count, job.pairs / count * padded(job.topics)
-        shards = shards or shard_count(pairs, len(first), job.topics)
-        samples = min(job.pairs / SAMPLE_PAIRS, job.tokens / job.topics / SAMPLE_TOKENS_PER_TOPIC)
-        tolerance = TOLERANCE if cells > SPARE_CELLS / 2 else CHEAP_TOLERANCE
-
-        def wave(passages: Array, least: int, ramp: tuple[float, ...] = ()) -> Wave:
-            if sweeps is not None:
-                return Wave(passages, sweeps, sweeps)
-            return Wave(passages, least + SETTLING_SWEEPS, MOST_SWEEPS, tolerance, ramp)
-
-        cooling = int(np.clip(CHEAP_CELLS / cells, *COOLING_SWEEPS))
-        cooling = cooling if sweeps is None else min(sweeps * 3 // 4, 2 * COOLING_SWEEPS[1])
-        if len(levels) == 1 < job.topics and job.start is None and cooling >= COARSE_SWEEPS[0]:
-            times = SPARE[0] if sweeps else float(np.clip(SPARE_CELLS / cells, *SPARE))
-            if count == 1 and cells <= SPARE_CELLS and (spared := _spared(job, pairs, times)):
-                short = pairs < SHORT_PAIRS * len(first)
-                affordable = CHEAP_CELLS / (cells if short else cells * times) / 100
-                tries = 1 if sweeps else int(np.clip(affordable, 1, MOST_ATTEMPTS))
-                waves = [wave(first, cooling + MERGED_SWEEPS)]
-                return cls(shards, waves, spared, (cooling, 0), 0, tries)
-            if samples >= LEAST_SAMPLES_TO_SCOUT and not sweeps:
-                part = min(np.clip(samples * SCOUT_PART, *SCOUT_SAMPLES) / samples * count, 0.4)
-                times = float(np.clip(samples / SAMPLES_PER_SPARE, *SCOUT_SPARE))
-                if spared := _spared(job, pairs * part, times):
-                    cooling = int(np.clip(samples * 1.5, *COOLING_SWEEPS))
-                    length, ramp = cooling + MERGED_SWEEPS, _ramp(1 / part / 2, 0)
-                    sample = first[: math.ceil(len(first) * part)]
-                    waves = [Wave(sample, length, length, local=True)]
-                    least = max(len(ramp), LEADING_SWEEPS if later else 0)
-                    waves += [wave(first, least, ramp), *(wave(each, 0) for each in later)]
-                    return cls(shards, waves, spared, (cooling, 0), 0, scouts=1)
-
-        coarse, splits = COARSE_SWEEPS, len(levels) - 1
-        if sweeps is not None:
-            coarse = min(coarse[0], sweeps // (splits + 2)), min(coarse[1], sweeps // (splits + 2))
-            cooling = min(cooling, (sweeps - coarse[0] * splits) * 3 // 4)
-        ramp = () if splits else _ramp(samples / count, cooling)
-        waves = [wave(first, coarse[0] * splits + max(len(ramp), cooling), ramp)]
-        waves += [wave(passages, coarse[1] * splits) for passages in later]
-        return cls(shards, waves, levels, coarse, cooling)
 
     @property
     def has_spares(self) -> bool:
@@ -128,6 +84,82 @@ class Schedule:
             "attempts": self.attempts,
             "levels": list(self.levels),
         }
+
+
+def plan(job: Job, sweeps: int | None, shards: int | None) -> Schedule:
+    """With spare topics if the corpus is small, or large enough for scouts; or else without."""
+    planner = _Planner(job, sweeps, shards)
+    may_spare = len(levels_of(job.topics)) == 1 < job.topics and job.start is None
+    if may_spare and planner.cooling >= COARSE_SWEEPS[0]:
+        return planner.with_spares() or planner.with_scouts() or planner.plain()
+    return planner.plain()
+
+
+class _Planner:
+    """The measures of a job, and the three courses that a fit can take."""
+
+    def __init__(self, job: Job, sweeps: int | None, shards: int | None) -> None:
+        self.job, self.sweeps, self.count = job, sweeps, waves_needed(job)
+        self.first, *self.later = np.array_split(job.random().permutation(job.passages), self.count)
+        self.pairs = job.pairs / self.count
+        self.cells = self.pairs * padded(job.topics)
+        self.is_cheap = self.cells <= SPARE_CELLS / 2
+        self.shards = shards or shard_count(self.pairs, len(self.first), job.topics)
+        self.samples = min(
+            job.pairs / SAMPLE_PAIRS, job.tokens / job.topics / SAMPLE_TOKENS_PER_TOPIC
+        )
+        if sweeps is None:
+            self.cooling = int(np.clip(CHEAP_CELLS / self.cells, *COOLING_SWEEPS))
+        else:
+            self.cooling = min(sweeps * 3 // 4, 2 * COOLING_SWEEPS[1])
+
+    def with_spares(self) -> Schedule | None:
+        if self.later or self.cells > SPARE_CELLS:
+            return None
+        times = SPARE[0] if self.sweeps else float(np.clip(SPARE_CELLS / self.cells, *SPARE))
+        if not (levels := _spared(self.job, self.pairs, times)):
+            return None
+        short = self.pairs < SHORT_PAIRS * len(self.first)
+        affordable = CHEAP_CELLS / (self.cells if short else self.cells * times) / 100
+        attempts = 1 if self.sweeps else int(np.clip(affordable, 1, MOST_ATTEMPTS))
+        again = RECOOLING_SWEEPS if self.is_cheap and not self.sweeps else 0
+        waves = [self._wave(self.first, self.cooling + (again or MERGED_SWEEPS))]
+        return Schedule(self.shards, waves, levels, (self.cooling, 0), again, attempts)
+
+    def with_scouts(self) -> Schedule | None:
+        samples = self.samples
+        if samples < LEAST_SAMPLES_TO_SCOUT or self.sweeps:
+            return None
+        part = min(np.clip(samples * SCOUT_PART, *SCOUT_SAMPLES) / samples * self.count, 0.4)
+        times = float(np.clip(samples / SAMPLES_PER_SPARE, *SCOUT_SPARE))
+        if not (levels := _spared(self.job, self.pairs * part, times)):
+            return None
+        cooling = int(np.clip(samples * 1.5, *COOLING_SWEEPS))
+        length, ramp = cooling + MERGED_SWEEPS, _ramp(1 / part / 2, 0)
+        waves = [
+            Wave(self.first[: math.ceil(len(self.first) * part)], length, length, local=True),
+            self._wave(self.first, max(len(ramp), LEADING_SWEEPS if self.later else 0), ramp),
+            *(self._wave(passages, 0) for passages in self.later),
+        ]
+        return Schedule(self.shards, waves, levels, (cooling, 0), 0, scouts=1)
+
+    def plain(self) -> Schedule:
+        levels, coarse, cooling = levels_of(self.job.topics), COARSE_SWEEPS, self.cooling
+        splits = len(levels) - 1
+        if self.sweeps is not None:
+            most = self.sweeps // (splits + 2)
+            coarse = min(coarse[0], most), min(coarse[1], most)
+            cooling = min(cooling, (self.sweeps - coarse[0] * splits) * 3 // 4)
+        ramp = () if splits else _ramp(self.samples / self.count, cooling)
+        waves = [self._wave(self.first, coarse[0] * splits + max(len(ramp), cooling), ramp)]
+        waves += [self._wave(passages, coarse[1] * splits) for passages in self.later]
+        return Schedule(self.shards, waves, levels, coarse, cooling)
+
+    def _wave(self, passages: Array, least: int, ramp: tuple[float, ...] = ()) -> Wave:
+        if self.sweeps is not None:
+            return Wave(passages, self.sweeps, self.sweeps)
+        tolerance = CHEAP_TOLERANCE if self.is_cheap else TOLERANCE
+        return Wave(passages, least + SETTLING_SWEEPS, MOST_SWEEPS, tolerance, ramp)
 
 
 def _spared(job: Job, pairs: float, times: float) -> tuple[int, int] | None:
