@@ -1,11 +1,20 @@
 """The error that a user can put right."""
 
 import importlib
+from numbers import Integral
 from types import ModuleType
+from typing import Any
 
 
 class TopoiError(ValueError):
     """Bad input or settings. The message names the cause and the fix."""
+
+
+def whole_number(name: str, value: Any, least: int) -> int:
+    """Return `value` as an int, if it is one and at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise TopoiError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

@@ -1,7 +1,6 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,7 +65,7 @@ def replacing(path: PathLike, private: bool = False) -> Iterator[BinaryIO]:
 @contextmanager
 def _draft_of(path: PathLike, mode: int = 0o666) -> Iterator[tuple[Path, Path]]:
     target = Path(os.path.realpath(expanded(path)))
-    draft = target.parent / f".topoi-{secrets.token_hex(6)}.part"
+    draft = target.parent / f".topoi-{os.urandom(6).hex()}.part"
     with _errors_writing(path):
         if target.exists() and not target.is_file():
             raise TopoiError(f"Cannot write {path}: it is a folder or a device. Name a file.")

@@ -1,5 +1,6 @@
 """What this process may use, and how its shell reads a command."""
 
+import ctypes
 import os
 import shlex
 import subprocess
@@ -36,3 +37,9 @@ def total_memory() -> int:
         process = psutil.Process()
         limits += [process.rlimit(kind)[0] for kind in (psutil.RLIMIT_DATA, psutil.RLIMIT_AS)]
     return min(limit for limit in limits if limit > 0)
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what threads have freed, hundreds of megabytes here, unless it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from topoi.archive import write_archive
-from topoi.corpus.blocks import Mapper, on_threads
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.given import Deferred, collected
 from topoi.corpus.journal import Journal
@@ -23,6 +22,7 @@ from topoi.inference.memory import memory_limit, require_for_preparing
 from topoi.notes import log
 from topoi.reading.collection import Collection
 from topoi.store import corpus_members, opened, read_corpus
+from topoi.threads import Mapper, on_threads
 
 SECONDS_WORTH_SAVING = 20
 # The start of each pass is not stored. There are few passes, so this bounds what can be lost.
@@ -48,7 +48,7 @@ def prepare_or_resume(
     def prepared(read: Callable[[dict[str, Any]], Collection], mapper: Mapper) -> Corpus:
         def checked(reading_options: dict[str, Any]) -> Collection:
             collection = read(reading_options)
-            require_for_preparing(len(collection.texts.data), limit)
+            require_for_preparing(collection.texts, limit)
             return collection
 
         return prepare(Deferred(checked), mapper=mapper, **options)

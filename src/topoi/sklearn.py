@@ -64,8 +64,8 @@ class TopicTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def fit(self, X: Any, y: Any = None) -> "TopicTransformer":
         """Fit the topics. `y` is ignored."""
         from topoi.corpus.preparing import prepare
+        from topoi.errors import whole_number
         from topoi.inference.catalogue import method_from
-        from topoi.inference.method import whole_number
         from topoi.workflow import fit
 
         wanted = whole_number("n_components", self.n_components, 1)

@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 
 import topoi
 from topoi.analysis.labelling.labels import labels
-from topoi.analysis.topics import top_words
+from topoi.analysis.ranking import top_words
 from topoi.cli import main
 
 

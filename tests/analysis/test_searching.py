@@ -15,8 +15,8 @@ from topoi.analysis.rows import row_of
 from topoi.analysis.searching import scanning
 from topoi.analysis.searching.queries import find
 from topoi.analysis.similarity import neighbourhoods
-from topoi.corpus.annotating import given_tokens
 from topoi.corpus.matching import matcher_of
+from topoi.corpus.splitting import given_tokens
 from topoi.texts import Texts
 
 
@@ -263,11 +263,21 @@ def test_similar_takes_one_text():
         topoi.similar(archive(), text=["An anchor.", "A mast."])
 
 
-def test_tokens_taken_as_given_are_found_in_many_texts_as_in_one():
+def test_tokens_taken_as_given_are_found_whatever_their_case_and_punctuation():
     matcher = matcher_of(topoi.Corpus.from_tokens([["U.S.", "café", "Dog"]]))
     texts = ["", " u.s.\u3000dog,CAFÉ 😀x ", "--", "dog\x1fdog,CAFÉ\n", "é\u3001\xa0U.S.", ""]
-    for some in (texts, texts[:1], texts[2:3]):
-        tokens, words = given_tokens(matcher, pl.Series(some))
-        assert [(row, words[word], a, b) for row, a, b, word in tokens.rows()] == [
-            (row, *token) for row, text in enumerate(some) for token in matcher.given_tokens(text)
-        ]
+    tokens, words = given_tokens(matcher, pl.Series(texts))
+    assert [(row, words[word], texts[row][a:b]) for row, a, b, word in tokens.rows()] == [
+        *((1, "U.S.", "u.s."), (1, "Dog", "dog"), (1, "café", "CAFÉ"), (1, "😀x", "😀x")),
+        *((3, "Dog", "dog"), (3, "Dog", "dog"), (3, "café", "CAFÉ")),
+        *((4, "é\u3001", "é\u3001"), (4, "U.S.", "U.S.")),
+    ]
+    for wordless in ("", "--"):
+        assert given_tokens(matcher, pl.Series([wordless]))[0].is_empty()
+
+
+@pytest.mark.parametrize("query", ["New York", "york", "new_york"])
+def test_a_query_finds_the_phrases_of_words_taken_as_given(query):
+    lists = [["new_york", "taxi"], ["new", "idea", "taxi"], ["old", "idea"]]
+    model = topoi.fit(topoi.Corpus.from_tokens(lists), 2)
+    assert topoi.search(model, query, exact=True)["id"][0] == "0"

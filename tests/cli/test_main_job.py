@@ -11,7 +11,7 @@ from planting import themed_texts
 
 from topoi import resuming
 from topoi.cli import main
-from topoi.corpus.blocks import on_threads
+from topoi.threads import on_threads
 
 
 def run(*arguments, status=0, **options):

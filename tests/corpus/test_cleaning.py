@@ -1,3 +1,4 @@
+import random
 import textwrap
 
 import polars as pl
@@ -95,6 +96,37 @@ def test_answers_that_many_gave_all_count(prose):
 def test_a_common_answer_also_counts_for_those_who_say_more(prose, modelled, answer):
     corpus = prepare([answer] * 20 + [f"{answer}\n{prose(9)}" for _ in range(40)], phrases=False)
     assert all("plums" in modelled(corpus, row) for row in range(60))
+
+
+CHOICES = [
+    *("Too dear", "Price", "Long queues", "Poor choice of fruit", "Open 24 hours"),
+    "The staff were not able to answer my simple question",
+]
+
+
+@pytest.mark.parametrize("most", [1, 3])
+@pytest.mark.parametrize("form", ["{0}\n{1}", "{1}\n\n{0}", "Why did you leave?\n{0}\n{1}"])
+def test_choices_ticked_beside_a_comment_count(prose, modelled, form, most):
+    rng = random.Random(0)
+    ticked = [sorted(rng.sample(CHOICES, rng.randint(1, most))) for _ in range(200)]
+    texts = [form.format("\n".join(own), prose(9)) + "\nCOMPANY SECRET" for own in ticked]
+    corpus, whole = (prepare(texts, phrases=False, keep_boilerplate=keep) for keep in (False, True))
+    for row in range(200):
+        kept = [word for word in modelled(whole, row) if word not in ("leave", "company", "secret")]
+        assert modelled(corpus, row) == kept
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Ann Lee", "Bob Ray", "Cy Fox", "Di Poe"],
+        ["RELEASE IN FULL", "RELEASE IN PART", "WITHHELD ENTIRELY"],
+        ["Describe the fault:", "What is your idea?", "Your question here:"],
+    ],
+)
+def test_names_stamps_and_headings_are_no_choices(prose, lines):
+    corpus = prepare([f"{line}\n{prose(9)}" for line in lines * 40], phrases=False)
+    assert all(word.endswith("x") and len(word) == 5 for word in corpus.words)
 
 
 def test_a_thread_has_its_subject_once(modelled):

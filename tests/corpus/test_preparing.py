@@ -6,8 +6,8 @@ import pytest
 
 from topoi import TopoiError, prepare
 from topoi.corpus import blocks, stream
-from topoi.corpus.blocks import on_threads
 from topoi.texts import Texts
+from topoi.threads import on_threads
 
 PETS = ["Dogs chase dogs.", "My dog barks", "", "I like ripe apples", "The apple and a banana"]
 SENTENCES = {
@@ -143,3 +143,10 @@ def test_blocks_cover_the_texts_and_the_sample_is_spread(monkeypatch, sample_byt
     sampled = np.array([row for number in sample for row in rows[number]], int)
     quarters = np.bincount(np.minimum(sampled // 500, 3), minlength=4)
     assert np.allclose(10 * quarters, min(sample_bytes, 20_000) / 4, rtol=0.25)
+
+
+def test_vast_texts_do_not_swell_the_sample(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 200)
+    texts = Texts.from_batches([pl.Series(["x" * 3000] * 40)])
+    slices, sample = blocks.text_blocks(texts, 4000)
+    assert sum(slices[number].stop - slices[number].start for number in sample) == 2

@@ -12,6 +12,7 @@ from topoi.archive import write_archive
 from topoi.corpus import blocks, duplicates, stream
 from topoi.reading import parsing
 from topoi.store import corpus_members
+from topoi.threads import on_threads
 
 PASSES = ["mark", "_gather", "sift", "_signatures", "_similarities", "_survey", "_count"]
 
@@ -24,7 +25,7 @@ class Worker:
 
     def __call__(self, function, work):
         name = getattr(function, "func", function).__name__
-        for number, result in enumerate(blocks.on_threads(2)(function, work)):
+        for number, result in enumerate(on_threads(2)(function, work)):
             if (name, number) == (self.stops_in, 3):
                 raise KeyboardInterrupt
             self.done.append(name)

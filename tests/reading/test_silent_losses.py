@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 from reading.samples import message, pdf, skips, texts, workbook, zipped
 
+import topoi
 from topoi import TopoiError, read
 from topoi.reading.sources import collect
 
@@ -55,6 +56,27 @@ def test_one_file_does_not_settle_another(save, caplog):
         read(files, date="date")
     settled = read(files, date_order="month-first")
     assert settled["date"].to_list() == [date(2020, 3, 25), date(2020, 3, 4)]
+
+
+def test_a_column_chosen_later_is_settled_by_file_too(save):
+    def table(us):
+        rows = {"uk": ["25/03/20", "01/03/20"], "us": ["03/04/20", us]}
+        lines = {name: "".join(f"ripe pear,{day}\n" for day in days) for name, days in rows.items()}
+        return read([save(f"{name}.csv", f"text,due\n{own}") for name, own in lines.items()])
+
+    with pytest.raises(TopoiError, match=r"us\.csv"):
+        topoi.prepare(table("03/05/20"), date="due")
+    with pytest.raises(TopoiError, match=r"us\.csv"):
+        topoi.trends(topoi.fit(table("03/05/20"), 1), "due", period="month")
+    assert topoi.prepare(table("03/28/20"), date="due").table["due"].dt.month().to_list() == [3] * 4
+    model = topoi.fit(table("03/28/20"), 1)
+    assert topoi.trends(model, "due", period="month")["documents"].to_list() == [4]
+    assert len(topoi.select(model, where="due=2020-03..2020-03")) == 4
+
+
+def test_a_users_own_column_of_files_does_not_part_the_dates(save):
+    table = read(save("a.csv", "text,date,file\npear,25/03/2020,a.pdf\nplum,01/03/2020,b.pdf\n"))
+    assert table["date"].dt.month().to_list() == [3, 3]
 
 
 def test_each_file_has_its_own_order(save):

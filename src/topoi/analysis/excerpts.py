@@ -9,7 +9,6 @@ import polars as pl
 
 from topoi.analysis.rows import EXCERPT_CHARACTERS, excerpt
 from topoi.arrays import Array, offsets_of, spans
-from topoi.corpus.annotating import annotate
 from topoi.corpus.corpus import Corpus
 
 _WINDOW = EXCERPT_CHARACTERS * 2 // 3
@@ -80,6 +79,8 @@ class Page:
 
 def pages(corpus: Corpus, rows: Array) -> Iterator[Page]:
     """The pages of some distinct rows, in order."""
+    from topoi.corpus.annotating import annotate  # all of preparing, which most tables do not need
+
     sizes = corpus.texts.offsets[rows + 1] - corpus.texts.offsets[rows]
     for block in spans(offsets_of(sizes), _BLOCK_BYTES):
         tokens, hidden = annotate(corpus, rows[block])

@@ -12,12 +12,13 @@ import polars as pl
 
 from topoi.analysis.rows import Topics, as_list, topic_numbers
 from topoi.arrays import Array, row_blocks
+from topoi.columns import as_strings, listed, matching
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.reading.columns import as_strings, listed, matching
 from topoi.reading.dates import AmbiguousDates, parse_dates
+from topoi.reading.orders import column_dates
 
 Where = str | Iterable[str] | Mapping[str, Any] | pl.Expr | None
 Day = str | int | date | None
@@ -54,7 +55,7 @@ def rows_passing(
     tests: dict[object, tuple[str, Array, Array]] = {}
     for number, (name, sign, value) in enumerate(conditions):
         column = column_of(table, name)
-        met, blank = _test(column, sign.lstrip("!"), value)
+        met, blank = _test(table, column, sign.lstrip("!"), value)
         key = column.name if sign in ("=", "~") else number
         if key in tests:
             met = met | tests[key][1]
@@ -160,7 +161,7 @@ def _conditions(where: Any) -> Iterator[tuple[str, str, str]]:
         yield parts[1].strip(), parts[2].replace("==", "="), parts[3].strip()
 
 
-def _test(column: pl.Series, sign: str, value: str) -> tuple[Array, Array]:
+def _test(table: pl.DataFrame, column: pl.Series, sign: str, value: str) -> tuple[Array, Array]:
     """Whether each cell meets a condition, and whether it had nothing to compare."""
     dated = isinstance(column.dtype, pl.Date | pl.Datetime)
     if sign == "~" or not value or (sign == "=" and not dated and not column.dtype.is_numeric()):
@@ -174,7 +175,7 @@ def _test(column: pl.Series, sign: str, value: str) -> tuple[Array, Array]:
                 f"{listed(common, 8)}. To match a part, write {column.name}~{value}."
             )
             return met, met
-    cells = _comparable(column)
+    cells = _comparable(table, column)
     bounds = [(sign, value)]
     if sign == "=":
         low, dots, high = value.partition("..")
@@ -203,14 +204,14 @@ def _test_text(column: pl.Series, sign: str, value: str) -> Array:
     return met
 
 
-def _comparable(column: pl.Series) -> pl.Series:
+def _comparable(table: pl.DataFrame, column: pl.Series) -> pl.Series:
     """A column as numbers or Dates."""
     if column.dtype.is_numeric():
         return column.fill_nan(None) if column.dtype.is_float() else column
     if isinstance(column.dtype, pl.Date | pl.Datetime):
         return column.dt.date()
     numbers = as_strings(column).str.strip_chars().cast(pl.Float64, strict=False)
-    cells = numbers if 2 * numbers.count() > column.count() else parse_dates(column)
+    cells = numbers if 2 * numbers.count() > column.count() else column_dates(table, column.name)
     if 2 * cells.count() <= column.count():
         raise TopoiError(
             f"The column {column.name!r} holds neither numbers nor dates, so it has no ranges. "

@@ -11,11 +11,11 @@ import polars as pl
 from topoi.analysis.labelling.labels import labels
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, offsets_of
-from topoi.corpus.blocks import on_threads
-from topoi.errors import TopoiError
+from topoi.columns import listed
+from topoi.errors import TopoiError, whole_number
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.reading.columns import listed
+from topoi.threads import on_threads
 
 LONGEST = 10_000_000
 _TOKENS_PER_BLOCK = 1 << 18
@@ -58,13 +58,8 @@ def generated_blocks(
     text_only: bool = False,
 ) -> Iterator[pl.DataFrame]:
     """The table of `generate`, a part at a time."""
-    for name, value, least in (
-        ("documents", documents, 1),
-        ("length", length, 1),
-        ("seed", seed, 0),
-    ):
-        if not isinstance(value, Integral) or value < least:
-            raise TopoiError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    documents, length = whole_number("documents", documents, 1), whole_number("length", length, 1)
+    seed = whole_number("seed", seed, 0)
     if length > LONGEST:
         raise TopoiError(f"A document can have up to {LONGEST:,} words, not {length:,}.")
     given = None if mixture is None else _shares(model, mixture)

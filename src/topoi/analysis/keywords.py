@@ -12,10 +12,10 @@ from topoi.analysis.filters import Where, column_of, rows_passing
 from topoi.analysis.rows import as_list, check_top
 from topoi.analysis.segments import Segments, opened, segments
 from topoi.arrays import Array, offsets_of, release, spans
+from topoi.columns import as_strings, listed, unused
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.reading.columns import as_strings, listed, unused
 from topoi.text.sifting import terms_of
 
 BACKGROUND = 0.95

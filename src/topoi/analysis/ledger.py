@@ -1,6 +1,5 @@
 """What was guessed, skipped and suppressed on the way to a corpus."""
 
-from dataclasses import astuple
 from typing import get_args
 
 import polars as pl
@@ -16,6 +15,6 @@ def ledger(subject: TopicModel | Corpus, kind: str | None = None) -> pl.DataFram
     if kind not in (None, *get_args(NoteKind)):
         raise TopoiError(f"No notes are of kind {kind!r}. Use: {', '.join(get_args(NoteKind))}.")
     notes = (subject.corpus if isinstance(subject, TopicModel) else subject).notes
-    rows = [astuple(note) for note in notes if kind in (None, note.kind)]
-    schema = {"kind": pl.String, "what": pl.String, "example": pl.String, "count": pl.Int64}
-    return pl.DataFrame(rows, schema, orient="row").select("kind", "what", "count", "example")
+    rows = [(n.kind, n.what, n.count, n.example) for n in notes if kind in (None, n.kind)]
+    schema = {"kind": pl.String, "what": pl.String, "count": pl.Int64, "example": pl.String}
+    return pl.DataFrame(rows, schema, orient="row")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
+from topoi.columns import as_strings, listed, matching
 from topoi.errors import TopoiError
 from topoi.files import PathLike
-from topoi.reading.columns import as_strings, listed, matching
 from topoi.spreadsheet import FORMULA_START
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from topoi.analysis.rows import best_first
 from topoi.arrays import Array
-from topoi.errors import TopoiError
+from topoi.errors import TopoiError, whole_number
 from topoi.model import TopicModel
 
 USUAL_WEIGHTS = {"probability": 1.0, "relevance": 0.6, "frex": 0.5}
@@ -23,9 +23,7 @@ def top_words(
         exclusivity (Bischof and Airoldi 2012).
     weight: from 0 to 1, how much probability counts: 0.6 for relevance and 0.5 for frex.
     """
-    if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 1:
-        raise TopoiError(f"The number of words must be a whole number, 1 or more, not {count!r}.")
-    rank = str(rank).lower()
+    count, rank = whole_number("The number of words", count, 1), str(rank).lower()
     weight = _checked_weight(rank, weight)
     rows = model.topic_word
     if rank == "relevance":

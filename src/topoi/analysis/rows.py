@@ -9,7 +9,7 @@ import polars as pl
 
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
-from topoi.errors import TopoiError
+from topoi.errors import TopoiError, whole_number
 from topoi.model import TopicModel
 
 EXCERPT_CHARACTERS = 240
@@ -98,14 +98,14 @@ def excerpt_column(excerpts: list[str], height: int) -> pl.Series:
 
 
 def check_top(top: int | None) -> None:
-    if top is not None and top < 1:
-        raise TopoiError(f"top must be 1 or more, not {top}.")
+    if top is not None:
+        whole_number("top", top, 1)
 
 
 def best_first(scores: Array, top: int | None = None) -> Array:
     """The places of the `top` highest scores, highest first; ties keep their order."""
     check_top(top)
-    places = np.arange(len(scores))
-    if top is not None and top < len(scores):
-        places = places[scores >= np.partition(scores, -top)[-top]]
-    return places[np.argsort(-scores[places], kind="stable")][:top]
+    if top is None or top >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    places = (scores >= np.partition(scores, -top)[-top]).nonzero()[0]
+    return places[(-scores[places]).argsort(kind="stable")[:top]]

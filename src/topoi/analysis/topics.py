@@ -1,13 +1,12 @@
 """The table of topics."""
 
+import numpy as np
 import polars as pl
 
 from topoi.analysis.labelling.labels import labels
 from topoi.analysis.ranking import top_words
 from topoi.analysis.verbs import needs_model
 from topoi.model import TopicModel
-
-__all__ = ["top_words", "topics"]
 
 
 @needs_model
@@ -19,11 +18,12 @@ def topics(
     `rank` is "probability", "relevance" or "frex"; `top_words` defines them and `weight`.
     """
     tops = top_words(model, words, rank, weight)
+    spelled = pl.Series([model.corpus.words[word] for word in tops.ravel().tolist()])
     return pl.DataFrame(
         {
-            "topic": range(model.topic_count),
+            "topic": np.arange(model.topic_count),
             "label": labels(model),
             "share": model.shares,
-            "words": [[model.corpus.words[word] for word in top] for top in tops.tolist()],
+            "words": spelled.reshape(tops.shape).cast(pl.List(pl.String)),
         }
     )

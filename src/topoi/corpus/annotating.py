@@ -6,18 +6,19 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from topoi.arrays import Array, offsets_of, positions_in, spans
-from topoi.corpus.blocks import BLOCK_BYTES, on_threads, read_block
+from topoi.arrays import Array, offsets_of, spans
+from topoi.corpus.blocks import BLOCK_BYTES, read_block
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.matching import Matcher, matcher_of
+from topoi.corpus.splitting import given_tokens
 from topoi.corpus.stream import Run
 from topoi.text.markup import Spans
 from topoi.text.sifting import sift_in_place
-from topoi.text.tokens import Scan, number_strings
+from topoi.text.tokens import Scan
+from topoi.threads import on_threads
 
 _SPAN = {"row": pl.Int64, "start": pl.Int64, "end": pl.Int64}
 _TOKEN = {**_SPAN, "word": pl.Int32}
-_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # none is higher
 
 
 def annotate(
@@ -63,54 +64,6 @@ def _annotate_given(
     numbers = matcher.of_words(words)[1][tokens["word"].to_numpy()]
     tokens = tokens.with_columns(row=work[0][tokens["row"].to_numpy()], word=numbers)
     return tokens.filter(numbers >= 0).cast({"word": pl.Int32}), pl.DataFrame(schema=_SPAN)
-
-
-def given_tokens(matcher: Matcher, texts: pl.Series) -> tuple[pl.DataFrame, list[str]]:
-    """`matcher.given_tokens` of every text: row, start, end, word; and the words, as first met.
-
-    Each distinct piece between spaces is looked at only once, and phrases are then joined.
-    """
-    joined = "\n".join(["", *texts.to_list()])
-    spaces = _IS_SPACE.take(np.frombuffer(joined.encode("utf-32-le"), np.uint32), mode="clip")
-    starts = np.flatnonzero(spaces[:-1] & ~spaces[1:]) + 1
-    pieces, piece = number_strings(pl.Series(joined.split(), dtype=pl.String))
-    found = [matcher.given_tokens(each) for each in pieces.to_list()]
-    words: dict[str, int] = {}
-    listed = [(a, b, words.setdefault(word, len(words))) for own in found for word, a, b in own]
-    sizes = np.array([len(own) for own in found], np.int64)
-    chosen = positions_in(offsets_of(sizes)[piece], sizes[piece])
-    start, end, word = np.array(listed, np.int64).reshape(-1, 3)[chosen].T
-    starts = starts.repeat(sizes[piece])
-    text_starts = offsets_of(texts.str.len_chars().to_numpy() + 1) + 1
-    row = np.searchsorted(text_starts, starts, "right") - 1
-    starts -= text_starts[row]
-    columns = {"row": row, "start": starts + start, "end": starts + end, "word": word}
-    tokens = pl.DataFrame(columns, _TOKEN)
-    if matcher.given_phrases:
-        tokens = _with_phrases(tokens, words, matcher.given_phrases)
-    return tokens, list(words)
-
-
-def _with_phrases(
-    tokens: pl.DataFrame, words: dict[str, int], phrases: dict[tuple[str, ...], str]
-) -> pl.DataFrame:
-    """Make one token of each phrase, the longest first, and add the phrase to `words`."""
-    row, start, end, word = (column.to_numpy(writable=True) for column in tokens)
-    folded, longest = [each.lower() for each in words], max(map(len, phrases))
-    joins = np.append((start[1:] - end[:-1] == 1) & (row[1:] == row[:-1]), False)
-    firsts, seconds = (
-        np.array([each in parts for each in folded], bool)[word]
-        for parts in ({phrase[place] for phrase in phrases} for place in (0, 1))
-    )
-    kept = np.ones(len(word), bool)
-    for at in np.flatnonzero(joins & firsts & np.roll(seconds, -1)).tolist():
-        for last in range(min(at + longest, len(word)) - 1, at, -1) if kept[at] else ():
-            phrase = phrases.get(tuple(folded[number] for number in word[at : last + 1]))
-            if phrase and joins[at:last].all():
-                word[at], end[at] = words.setdefault(phrase, len(words)), end[last]
-                kept[at + 1 : last + 1] = False
-                break
-    return tokens.with_columns(end=end, word=word).filter(kept)
 
 
 def _located(found: Scan, rows: Array, start: Array, end: Array) -> pl.DataFrame:

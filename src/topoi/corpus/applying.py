@@ -9,17 +9,18 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
-from topoi.corpus.annotating import given_tokens
-from topoi.corpus.blocks import BLOCK_TOKENS, Mapper, on_threads, read_block, text_blocks
+from topoi.corpus.blocks import BLOCK_TOKENS, read_block, text_blocks
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.corpus.given import as_given, collected, from_bags, from_tokens
 from topoi.corpus.matching import Matcher, matcher_of
 from topoi.corpus.pruning import usual_least_spread
+from topoi.corpus.splitting import given_tokens
 from topoi.corpus.stream import Run, gather
 from topoi.corpus.terms import UNKNOWN, count_words, survey
 from topoi.counts import Counts
 from topoi.reading.collection import Collection
 from topoi.text.sifting import sift
+from topoi.threads import Mapper, on_threads
 
 
 def prepare_like(
@@ -50,13 +51,11 @@ def prepare_like(
     return _from_corpus(matcher, source, grow)
 
 
-def lookup(
-    corpus: Corpus, text: str | Iterable[str], *, within_phrases: bool = False
-) -> tuple[Array, list[str]]:
+def lookup(corpus: Corpus, text: str | Iterable[str]) -> tuple[Array, list[str]]:
     """The word numbers of a query or a list of seeds, in order, and the words not found.
 
     Stop words are in neither. A word that the vocabulary has only inside phrases gives those
-    phrases; with `within_phrases`, every word gives the phrases that hold it as well.
+    phrases.
     """
     matcher = matcher_of(corpus)
     queries = [text] if isinstance(text, str) else list(text)
@@ -65,7 +64,8 @@ def lookup(
     if corpus.recipe.given:
         words = []
         for query, number in zip(queries, matcher.of_words(queries)[1], strict=True):
-            words += [query] if number >= 0 else [word for word, *_ in matcher.given_tokens(query)]
+            tokens, spelled = given_tokens(matcher, pl.Series([query]))
+            words += [query] if number >= 0 else [spelled[word] for word in tokens["word"]]
         numbers = matcher.of_words(words)[1]
         missing = [word for word, number in zip(words, numbers, strict=True) if number < 0]
         return numbers[numbers >= 0], list(dict.fromkeys(missing))
@@ -79,10 +79,9 @@ def lookup(
     for form, term in zip(sifted.form.tolist(), merged.tolist(), strict=True):
         if term < 0:  # the second word of a phrase
             continue
-        phrases = matcher.phrases_with.get(terms.names[term], [])
         if numbers[term] >= 0:
-            found += [numbers[term], *(phrases if within_phrases else [])]
-        elif phrases:
+            found.append(numbers[term])
+        elif phrases := matcher.phrases_with.get(terms.names[term]):
             found += phrases
         else:
             missing.append(sifted.forms[form])
@@ -123,21 +122,21 @@ def _from_text(
 
 def _split_as_given(matcher: Matcher, collection: Collection) -> Corpus:
     texts = collection.texts
-    rows, numbers = range(len(texts)), dict[str, int]()
-    sizes, flat = ArrayWriter(np.int64), ArrayWriter(np.int32)
+    numbers: dict[str, int] = {}
+    sizes, ends, flat = ArrayWriter(np.int64), ArrayWriter(np.int64), ArrayWriter(np.int32)
     for _, block in texts.blocks():
         found, own = given_tokens(matcher, block)
         renumbered = np.array([numbers.setdefault(word, len(numbers)) for word in own], np.int32)
         flat.append(renumbered[found["word"].to_numpy()])
         sizes.append(np.bincount(found["row"].to_numpy(), minlength=len(block)))
+        ends.append(block.str.len_chars().to_numpy())
     tokens, words = Tokens(offsets_of(sizes.finish()), flat.finish()), tuple(numbers)
     counts = Counts.from_tokens(tokens.offsets, tokens.words, len(words))
     corpus = as_given(counts, words, collection.table, tokens)
-    ends = np.array([len(texts[row]) for row in rows], np.int64)
     return replace(
         corpus,
         texts=texts,
-        passages=Passages(corpus.passages.document, corpus.passages.start, ends),
+        passages=Passages(corpus.passages.document, corpus.passages.start, ends.finish()),
         date_column=collection.date_column,
         notes=collection.notes,
     )

@@ -1,62 +1,17 @@
-"""Running a pure function over blocks."""
+"""Cutting a collection's texts into blocks of work."""
 
-import ctypes
-import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 from math import ceil
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, release, spans
-from topoi.errors import TopoiError
-from topoi.machine import usable_cores
 from topoi.texts import Texts
-
-# Called as `mapper(function, blocks)`, it gives the results in the order of the blocks. It should
-# draw on `blocks` only a little ahead of its results, so that memory stays bounded.
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 BLOCK_BYTES = 1 << 20
 _LARGEST_BLOCK = 3  # times that; work on the distinct words grows more slowly than a block does
 BLOCK_TOKENS = 1 << 18
-_MOST_THREADS = 8
-
-
-def checked_threads(threads: Any) -> int | None:
-    if threads is not None and not (isinstance(threads, Integral) and int(threads) > 0):
-        raise TopoiError(f"threads must be a whole number, 1 or more, not {threads!r}.")
-    return None if threads is None else int(threads)
-
-
-def on_threads(threads: int | None = None) -> Mapper:
-    """A mapper that uses a pool of threads; by default, one for each core, up to eight."""
-    workers = checked_threads(threads) or min(usable_cores(), _MOST_THREADS)
-
-    def mapper(function: Callable[[Any], Any], blocks: Iterable[Any]) -> Iterator[Any]:
-        rest = iter(blocks)
-        first = list(islice(rest, 2))
-        if workers == 1 or len(first) < 2:
-            yield from map(function, chain(first, rest))
-            return
-        pool = ThreadPoolExecutor(workers)
-        pending: deque[Future[Any]] = deque()
-        try:
-            for block in chain(first, rest):
-                pending.append(pool.submit(function, block))
-                if len(pending) > 2 * workers:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    return mapper
 
 
 def text_blocks(texts: Texts, sample_bytes: int = 0) -> tuple[list[slice], list[int]]:
@@ -79,7 +34,10 @@ def text_blocks(texts: Texts, sample_bytes: int = 0) -> tuple[list[slice], list[
     filled = [(number, slice(*ends)) for number, ends in cuts if ends[0] < ends[1]]
     period = len(inside) + len(between)
     sample = [place for place, (number, _) in enumerate(filled) if number % period < len(inside)]
-    return [rows for _, rows in filled], sample
+    blocks = [rows for _, rows in filled]
+    # A block grows to hold a whole document, so a few vast ones would swell the sample.
+    held = np.cumsum([np.ptp(texts.offsets[[blocks[n].start, blocks[n].stop]]) for n in sample])
+    return blocks, sample[: max(1, int(np.searchsorted(held, 2 * sample_bytes)))]
 
 
 def read_block(texts: Texts, rows: Array | slice) -> pl.Series:
@@ -87,12 +45,6 @@ def read_block(texts: Texts, rows: Array | slice) -> pl.Series:
     block = texts.take(rows)
     release(texts.data)
     return block
-
-
-def return_freed_memory() -> None:
-    """glibc keeps what threads have freed, hundreds of megabytes here, unless it is asked."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def evenly(count: int, most: int) -> list[int]:

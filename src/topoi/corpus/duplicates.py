@@ -9,8 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from topoi.arrays import Array, ArrayWriter, offsets_of, positions_in, release, spans
-from topoi.corpus.blocks import BLOCK_TOKENS, Mapper
+from topoi.corpus.blocks import BLOCK_TOKENS
 from topoi.text.keys import MULTIPLIER, mixed, run_starts
+from topoi.threads import Mapper
 
 # In content words. Shorter documents are answers that many people may give.
 SHORTEST_DUPLICATE = 8

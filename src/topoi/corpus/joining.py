@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, ArrayWriter, row_blocks
-from topoi.corpus.blocks import on_threads
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.remarks import duplicate_notes
 from topoi.counts import Counts
 from topoi.reading.joining import joined_tables
 from topoi.texts import Texts
+from topoi.threads import on_threads
 
 
 def join(old: Corpus, new: Corpus) -> Corpus:

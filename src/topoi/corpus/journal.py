@@ -14,7 +14,6 @@ import numpy as np
 import polars as pl
 
 from topoi.archive import MALFORMED, Archive, Member, write_archive
-from topoi.corpus.blocks import Mapper
 from topoi.corpus.corpus import Tokens
 from topoi.counts import Counts
 from topoi.files import replacing
@@ -23,6 +22,7 @@ from topoi.reading.collection import Bags, Collection
 from topoi.reading.job import Batch, Remember
 from topoi.text.sifting import Sifted
 from topoi.texts import Texts
+from topoi.threads import Mapper
 
 _KINDS = Bags, Batch, Collection, Counts, Note, Sifted, Texts, Tokens
 _RECORDS = {kind.__name__: kind for kind in _KINDS}

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array
-from topoi.corpus.blocks import Mapper, evenly, read_block, text_blocks
+from topoi.corpus.blocks import evenly, read_block, text_blocks
 from topoi.corpus.stream import Stream, gather
 from topoi.corpus.terms import Terms
 from topoi.progress import progress
@@ -23,6 +23,7 @@ from topoi.text.recurring import Entries, Lines
 from topoi.text.sifting import Marked, Rules, mark, sift
 from topoi.text.tokens import Scan, scan
 from topoi.texts import Texts
+from topoi.threads import Mapper
 
 BOILERPLATE_BYTES = 24 << 20
 _PHRASE_BLOCKS = 16

@@ -15,9 +15,6 @@ from topoi.corpus.terms import IGNORED, UNKNOWN, Terms
 from topoi.text.sifting import Rules, terms_of
 from topoi.text.tokens import normalised
 
-_PIECE = re.compile(r"\S+")
-_INNER = re.compile(r"[^\s!-&(-/:-@\[-^`{-~“”‘’«»—–…]+")
-
 
 class Matcher:
     """A vocabulary and its recipe, indexed as each part is first needed."""
@@ -47,15 +44,20 @@ class Matcher:
         return _numbered(self.words)
 
     @cached_property
-    def _folded_numbers(self) -> dict[str, int]:
-        return {word.lower(): number for number, word in reversed(list(enumerate(self.words)))}
+    def _by_folded(self) -> dict[str, str]:
+        return {word.lower(): word for word in reversed(self.words)}
+
+    @cached_property
+    def folded_words(self) -> pl.Series:
+        return pl.Series(list(self._by_folded), dtype=pl.String)
 
     @cached_property
     def phrases_with(self) -> dict[str, list[int]]:
         """For each stem, the words that are phrases with it."""
         holders: dict[str, list[int]] = {}
-        for phrase in self.recipe.phrases:
-            if (number := self._term_numbers.get(" ".join(phrase), UNKNOWN)) >= 0:
+        terms = {phrase: " ".join(phrase) for phrase in self.recipe.phrases}
+        for phrase, term in (self.given_phrases if self.recipe.given else terms).items():
+            if (number := self._term_numbers.get(term, UNKNOWN)) >= 0:
                 for stem in phrase:
                     holders.setdefault(stem, []).append(number)
         return holders
@@ -63,8 +65,9 @@ class Matcher:
     @cached_property
     def given_phrases(self) -> dict[tuple[str, ...], str]:
         """Of words taken as given, those like "new_york" or "new york", by their folded parts."""
-        split = ((tuple(re.split("[_ ]", word.lower())), word) for word in reversed(self.words))
-        return {parts: word for parts, word in split if len(parts) > 1 and all(parts)}
+        joined = (word for word in reversed(self.words) if "_" in word or " " in word)
+        split = ((tuple(re.split("[_ ]", word.lower())), word) for word in joined)
+        return {parts: word for parts, word in split if all(parts)}
 
     def of_forms(self, forms: pl.Series) -> tuple[Terms, Array]:
         """The terms that some spellings make, and each one's word, UNKNOWN or IGNORED."""
@@ -85,20 +88,9 @@ class Matcher:
         numbers[stopped | ~forms.str.contains(r"\p{L}").to_numpy()] = IGNORED
         return terms, np.where(exact >= 0, exact, numbers)
 
-    def given_tokens(self, text: str) -> list[tuple[str, int, int]]:
-        """For words taken as given: the tokens of a text and their spans, spelled as the
-        vocabulary has them where only case or punctuation differs.
-        """
-        tokens = []
-        for piece in _PIECE.finditer(text):
-            whole = piece[0].lower() in self._folded_numbers
-            for part in [piece] if whole else _INNER.finditer(text, *piece.span()):
-                word = part[0]
-                if word not in self._word_numbers:
-                    number = self._folded_numbers.get(word.lower())
-                    word = word.lower() if number is None else self.words[number]
-                tokens.append((word, *part.span()))
-        return tokens
+    def spelled(self, word: str) -> str:
+        """As the vocabulary has it, where only the case differs; or else in lower case."""
+        return word if word in self._word_numbers else self._by_folded.get(w := word.lower(), w)
 
     def _of_terms(self, terms: Iterable[str]) -> Array:
         numbers = self._term_numbers

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from topoi.corpus import settings
-from topoi.corpus.blocks import BLOCK_BYTES, Mapper, on_threads, return_freed_memory
+from topoi.corpus.blocks import BLOCK_BYTES
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.given import collected, from_bags
@@ -16,8 +16,10 @@ from topoi.corpus.remarks import duplicate_notes, language_note, log_summary
 from topoi.corpus.terms import count_words
 from topoi.corpus.vocabulary import choose_vocabulary
 from topoi.files import PathLike
+from topoi.machine import return_freed_memory
 from topoi.text import languages
 from topoi.text.recipe import Recipe
+from topoi.threads import Mapper, on_threads
 
 
 def prepare(

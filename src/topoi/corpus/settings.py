@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from numbers import Integral
 from typing import Any
 
 import polars as pl
 
-from topoi.errors import TopoiError
+from topoi.errors import TopoiError, whole_number
 from topoi.files import PathLike, expanded
+from topoi.reading.decoding import file_text
 from topoi.text.tokens import tokenise
 
 AUTO_SPLIT_ABOVE, AUTO_PASSAGE_WORDS = 1000, 300
@@ -32,8 +32,8 @@ def split_sizes(split: str | int | None) -> tuple[int, int]:
 
 def check_min_documents(value: Any) -> None:
     """Refuse a threshold for rare words that is not a count."""
-    if value is not None and (not isinstance(value, Integral) or int(value) < 1):
-        raise TopoiError(f"min_documents must be a whole number, 1 or more, not {value!r}.")
+    if value is not None:
+        whole_number("min_documents", value, 1)
 
 
 def own_stop_words(given: PathLike | Iterable[str] | None) -> tuple[str, ...]:
@@ -50,8 +50,6 @@ def own_stop_words(given: PathLike | Iterable[str] | None) -> tuple[str, ...]:
 
 
 def _read(path: PathLike) -> str:
-    import chardet
-
     try:
         data = expanded(path).read_bytes()
     except OSError as error:
@@ -59,5 +57,4 @@ def _read(path: PathLike) -> str:
             f"Cannot read the stop words in {path}: {error.strerror}. "
             "Name a text file with one word on each line."
         ) from error
-    encoding = chardet.detect(data, max_bytes=max(1, len(data)))["encoding"]
-    return data.decode(encoding or "utf-8", "replace")
+    return file_text(data, path)

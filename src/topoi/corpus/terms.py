@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, ArrayWriter, offsets_of
-from topoi.corpus.blocks import Mapper
 from topoi.corpus.corpus import Tokens
 from topoi.corpus.stream import Run, Stream
 from topoi.counts import Counts
 from topoi.text.keys import number_keys, run_starts, tally
 from topoi.text.phrases import JOINERS, Phrases, pair_keys, without_overlaps
 from topoi.text.tokens import number_strings
+from topoi.threads import Mapper
 
 # In place of a word's number.
 UNKNOWN, IGNORED = -1, -2

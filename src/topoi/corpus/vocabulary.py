@@ -6,7 +6,6 @@ import numpy as np
 
 from topoi.arrays import Array
 from topoi.corpus import pruning
-from topoi.corpus.blocks import Mapper
 from topoi.corpus.learning import with_phrases
 from topoi.corpus.remarks import pruning_note
 from topoi.corpus.stream import Stream
@@ -15,6 +14,7 @@ from topoi.errors import TopoiError
 from topoi.notes import Note
 from topoi.text.recipe import Recipe
 from topoi.text.sifting import terms_of
+from topoi.threads import Mapper
 
 
 @dataclass(frozen=True, eq=False)

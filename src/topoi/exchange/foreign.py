@@ -17,8 +17,7 @@ import polars as pl
 from topoi.archive import MALFORMED
 from topoi.errors import TopoiError
 from topoi.exchange.matrices import Found, check_size, from_entries, from_rows, rows_of
-from topoi.reading.decoding import decoded
-from topoi.reading.job import Job, Options, Unreadable
+from topoi.reading.decoding import file_text
 
 LONGEST_TABLE = 2 << 30  # bytes, unpacked
 
@@ -84,10 +83,7 @@ def _text(path: Path, encoding: str | None) -> str:
         data.write(block)
         if data.tell() > LONGEST_TABLE:
             raise TopoiError(f"{path} is over {LONGEST_TABLE >> 30} GB. Save the matrix as .npy.")
-    try:
-        return decoded(data.getvalue(), str(path), Job(Options(encoding=encoding)))
-    except Unreadable as error:
-        raise TopoiError(f"Cannot read {path}: {error}.") from error
+    return file_text(data.getvalue(), path, encoding)
 
 
 def _json(text: str, path: Path) -> Any:

@@ -11,10 +11,10 @@ from isal.igzip import GzipFile
 from topoi.analysis.generating import draw_from
 from topoi.analysis.ranking import top_words
 from topoi.arrays import Array, offsets_of, release, row_blocks, spans
+from topoi.columns import unused
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
-from topoi.reading.columns import unused
 
 STATE_HEADER = "#doc source pos typeindex type topic"
 _KEY_WORDS = 20
@@ -40,6 +40,11 @@ def write_state(model: TopicModel, file: BinaryIO) -> None:
     if model.background:
         log.warning("MALLET has no background, so the background's words go to the topics.")
     corpus, words, ids = model.corpus, _words(model), _ids(model)
+    if copies := int((~corpus.distinct & ~corpus.empty).sum()):
+        log.warning(
+            f"The state lists every document, so MALLET will count {copies:,} duplicates that the "
+            "fit left out, and its topics' sizes will differ."
+        )
     # MALLET numbers words as it meets them, and checks a state against its own numbers.
     numbers = np.full(len(words), -1)
     by_word, random = model.topic_word.T.copy(), np.random.default_rng(model.record.seed)

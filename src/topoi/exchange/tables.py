@@ -12,8 +12,8 @@ from topoi.analysis.documents import document_blocks
 from topoi.analysis.ranking import top_words
 from topoi.analysis.topics import topics
 from topoi.arrays import offsets_of, release, row_blocks, spans
+from topoi.columns import unused
 from topoi.model import TopicModel
-from topoi.reading.columns import unused
 from topoi.spreadsheet import for_csv
 from topoi.texts import BLOCK_BYTES
 

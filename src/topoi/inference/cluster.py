@@ -163,7 +163,7 @@ class Cluster(Runner):
             np.concatenate([rows for rows, _ in self._gather(self._carriers)], out=self._lent)
         self._lent, self._carriers = None, []
 
-    def local(self) -> Runner:
+    def local(self) -> Threads:
         return self._local
 
     def drop(self) -> None:

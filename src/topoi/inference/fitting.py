@@ -10,13 +10,13 @@ import numpy as np
 
 from topoi.arrays import Array, ArrayWriter, release, row_blocks, spans
 from topoi.corpus.corpus import Corpus, Tokens
-from topoi.errors import TopoiError
+from topoi.errors import TopoiError, whole_number
 from topoi.inference.checkpoints import Checkpoints
 from topoi.inference.cluster import Cluster, connected
 from topoi.inference.folding import fold_in
 from topoi.inference.loop import Outcome, train
 from topoi.inference.memory import fit_allowance, memory_limit
-from topoi.inference.method import Job, Method, whole_number
+from topoi.inference.method import Job, Method
 from topoi.inference.runners import Runner, Threads
 from topoi.inference.steering import SeededTopics
 from topoi.model import Record, TopicModel

@@ -1,19 +1,23 @@
 """The one training loop. It owns stopping, restarts, progress, checkpoints and recovery."""
 
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from threading import Event
 from typing import Any
 
 from topoi.arrays import Array, row_blocks, scratch_array
 from topoi.errors import TopoiError
 from topoi.inference.checkpoints import Checkpoints, Position
 from topoi.inference.method import Estimate, Job, Method, Trainer, Wave
-from topoi.inference.runners import Runner, ShardsLost
+from topoi.inference.runners import Runner, ShardsLost, Threads
 from topoi.notes import log
 from topoi.progress import Report, progress
+from topoi.threads import on_threads
 
 WINDOW = 3  # sweeps over which the gain is averaged
 MOST_RECOVERIES = 10
+SMALL_CELLS = 1e7
 FIXED_LENGTH = "ran a fixed number of sweeps"
 
 
@@ -30,29 +34,32 @@ def train(
     method: Method, job: Job, runner: Runner, checkpoints: Checkpoints | None = None
 ) -> Outcome:
     """Run the method from each of its starts, and keep the run whose trace ends highest."""
-    trainer, best, attempt, recoveries = method.trainer(job), None, 0, 0
-    attempts = trainer.attempts
+    unused = [method.trainer(job)]  # taken by the first attempt, which then lets its tables go
+    done, abandoned = [0.0] * unused[0].attempts, Event()
+    # Attempts that are too small to be shared out take a thread each.
+    small = (job.pairs + job.counts.width) * job.topics <= SMALL_CELLS
+    side_by_side = len(done) > 1 and unused[0].layout.shards == 1 and small
 
-    def report_attempt(done: float) -> None:
-        report((attempt + done) / attempts)
+    def run(attempt: int) -> Outcome:
+        def report_part(part: float) -> None:
+            if abandoned.is_set():
+                raise CancelledError
+            done[attempt] = part
+            report(sum(done) / len(done))
 
-    with progress(f"Fitting {job.topics} topics") as report:
-        while best is None or attempt < attempts:
-            if attempt or recoveries:
-                trainer = method.trainer(replace(job, attempt=attempt))
+        own = Threads(1) if side_by_side else runner
+        for recoveries in range(MOST_RECOVERIES + 1):
+            fresh = attempt or recoveries
+            trainer = method.trainer(replace(job, attempt=attempt)) if fresh else unused.pop()
             try:
-                outcome = _run(trainer, job, attempt, runner, checkpoints, report_attempt)
+                return _run(trainer, job, attempt, own, checkpoints, report_part)
             except ShardsLost as lost:
-                if (recoveries := recoveries + 1) > MOST_RECOVERIES:
-                    raise TopoiError(
-                        "The cluster keeps losing workers. Check their logs and memory limits."
-                    ) from lost
                 log.warning(f"{lost} Going back to the last checkpoint.")
-                continue
-            if best is None or outcome.trace[-1] > best.trace[-1]:
-                best = outcome
-            attempt += 1
-    return best
+        raise TopoiError("The cluster keeps losing workers. Check their logs and memory limits.")
+
+    mapper = on_threads(runner.local().count if side_by_side else 1, abandoned)
+    with progress(f"Fitting {job.topics} topics") as report:
+        return max(mapper(run, range(len(done))), key=lambda outcome: outcome.trace[-1])
 
 
 def _run(

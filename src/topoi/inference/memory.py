@@ -4,17 +4,20 @@ import math
 import re
 from collections.abc import Callable
 
+import numpy as np
+
 from topoi.arrays import SPILL_BYTES
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.learning import BOILERPLATE_BYTES
 from topoi.errors import TopoiError
 from topoi.inference.method import Job
 from topoi.machine import total_memory
+from topoi.texts import Texts
 
 SAFE_PART = 0.7
 PROGRAM_BYTES = 400_000_000  # Python, the libraries, the compiler and blocks of work in hand
 BYTES_PER_PASSAGE = 120  # offsets, lengths and orders
-PREPARING_BYTES = 13  # for each byte of text in hand
+PREPARING_BYTES, SCANNING_BYTES = 13, 30  # for each byte of text in hand, and of the one at work
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
 
 
@@ -52,9 +55,10 @@ def fit_allowance(corpus: Corpus, topics: int, limit: int) -> int:
     return limit - PROGRAM_BYTES - resident - rows
 
 
-def require_for_preparing(text_bytes: int, limit: int) -> None:
-    """Preparing takes most while it holds the sample from which it learns boilerplate."""
-    needed = PROGRAM_BYTES + PREPARING_BYTES * min(text_bytes, BOILERPLATE_BYTES)
+def require_for_preparing(texts: Texts, limit: int) -> None:
+    """Preparing takes most over its sample for boilerplate, or else over the longest text."""
+    sample = PREPARING_BYTES * min(len(texts.data), BOILERPLATE_BYTES)
+    needed = PROGRAM_BYTES + max(sample, SCANNING_BYTES * int(np.diff(texts.offsets).max()))
     if needed > limit:
         raise TopoiError(
             f"Preparing these documents needs {readable(needed)} of memory, and the limit is "

@@ -4,14 +4,14 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 
 from topoi.arrays import Array
 from topoi.counts import Counts
-from topoi.errors import TopoiError
+from topoi.errors import TopoiError, whole_number
 from topoi.inference.runners import Runner
 from topoi.inference.shards import Layout, word_totals
 from topoi.model import Background
@@ -141,10 +141,3 @@ class Method(ABC):
                     f"{LARGEST_PRIOR:g}, not {value!r}. Leave it out and it adapts to the corpus."
                 )
             object.__setattr__(self, option, number)
-
-
-def whole_number(name: str, value: Any, least: int) -> int:
-    """Return `value` as an int, if it is one and at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise TopoiError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)

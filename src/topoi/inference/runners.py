@@ -12,10 +12,10 @@ from typing import Any, Self
 import numpy as np
 
 from topoi.arrays import Array, release
-from topoi.corpus.blocks import checked_threads, return_freed_memory
 from topoi.counts import Counts
 from topoi.inference.shards import STRETCH_PAIRS, Layout, Shard, gathered
-from topoi.machine import usable_cores
+from topoi.machine import return_freed_memory, usable_cores
+from topoi.threads import checked_threads
 
 Work = Callable[..., Any]
 LARGE_PAIRS = 4_000_000
@@ -55,9 +55,9 @@ class Runner(ABC):
     def reclaim(self) -> None:  # noqa: B027
         """Bring a table that was lent up to date."""
 
-    def local(self) -> "Runner":
+    @abstractmethod
+    def local(self) -> "Threads":
         """A runner in this process, for work that is not worth sending."""
-        return self
 
     @abstractmethod
     def close(self) -> None: ...
@@ -102,13 +102,13 @@ class Threads(Runner):
     """Runs on this machine's cores. Kernels release the GIL."""
 
     def __init__(self, threads: int | None = None) -> None:
-        self._threads = checked_threads(threads) or usable_cores()
-        self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="topoi")
+        self.count = checked_threads(threads) or usable_cores()
+        self._pool = ThreadPoolExecutor(self.count, thread_name_prefix="topoi")
         self._shards: list[Shard] = []
 
     def map(self, work: Work, items: Iterable[Any]) -> list[Any]:
         tasks = list(items)
-        alone = min(self._threads, len(tasks)) == 1
+        alone = min(self.count, len(tasks)) == 1
         return list((map if alone else self._pool.map)(work, tasks))
 
     def load(self, counts: Counts, passages: Array, layout: Layout) -> None:
@@ -130,7 +130,7 @@ class Threads(Runner):
         return self.map(lambda shard: work(shard, *arguments), self._shards)
 
     def rotate(self, work: Work, table: Array, *arguments: Any, lend: bool = False) -> Array:
-        groups = group_count(len(self._shards), self._threads)
+        groups = group_count(len(self._shards), self.count)
         size, rows = len(self._shards) // groups, np.split(table, groups)
 
         def run_stage(stage: int) -> list[list[Array]]:
@@ -141,6 +141,9 @@ class Threads(Runner):
             return self.map(run_group, range(groups))
 
         return sum_of_turns([run_stage(stage) for stage in range(groups)])
+
+    def local(self) -> Self:
+        return self
 
     def drop(self) -> None:
         self._shards = []

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
+from topoi.columns import as_strings, unused
 from topoi.errors import TopoiError
 from topoi.reading.cells import typed
 from topoi.reading.collection import Bags, Collection
-from topoi.reading.columns import as_strings, unused
 from topoi.reading.dating import with_dates
 from topoi.reading.job import TOP, Batch, Job, described
+from topoi.reading.orders import files_of
 from topoi.texts import Texts
 
 Keeper = Callable[[Iterable[pl.Series]], Texts]
@@ -57,7 +58,7 @@ def assemble(batches: Iterable[Batch], job: Job, source: str, keep: Keeper) -> C
     if job.options.need_text:
         table = with_distinct_ids(table, job)
     if job.options.need_text or job.options.date:
-        table, date_column = with_dates(table, pl.concat(files) if files else None, job)
+        table, date_column = with_dates(table, pl.concat(files) if files else files_of(table), job)
     return Collection(table, joined, date_column, job.report(), bags[0] if bags else None)
 
 

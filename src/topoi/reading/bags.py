@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, offsets_of
+from topoi.columns import unused
 from topoi.counts import Counts
 from topoi.reading.collection import Bags
-from topoi.reading.columns import unused
 from topoi.reading.decoding import decoded, line_blocks, line_column
 from topoi.reading.files import File
 from topoi.reading.job import Batch, Job, Unreadable

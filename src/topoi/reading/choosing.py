@@ -2,12 +2,8 @@
 
 import polars as pl
 
-from topoi.reading.columns import (
-    choose_columns,
-    listed,
-    matching,
-    words_a_cell,
-)
+from topoi.columns import listed, matching
+from topoi.reading.columns import choose_columns, words_a_cell
 from topoi.reading.files import File
 from topoi.reading.grids import HEAD_ROWS
 from topoi.reading.job import Job, Unreadable

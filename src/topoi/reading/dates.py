@@ -8,8 +8,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
 
+from topoi.columns import as_strings
 from topoi.errors import TopoiError
-from topoi.reading.columns import as_strings
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTH_NAMES = (

@@ -5,8 +5,8 @@ from itertools import islice
 
 import polars as pl
 
+from topoi.columns import as_strings, listed, matching, unused
 from topoi.errors import TopoiError
-from topoi.reading.columns import as_strings, listed, matching, unused
 from topoi.reading.dates import AmbiguousDates, has_times, iso_days, parse_dates
 from topoi.reading.job import Job
 from topoi.reading.orders import dates_by_file

@@ -10,8 +10,10 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from topoi.errors import TopoiError
+from topoi.files import PathLike
 from topoi.reading.files import File
-from topoi.reading.job import BATCH_BYTES, ROOM, Job, Unreadable
+from topoi.reading.job import BATCH_BYTES, ROOM, Job, Options, Unreadable
 
 LONGEST_LINE = (128 << 20) * min(ROOM, 8)
 HEAD_BYTES = 64 << 10
@@ -67,6 +69,14 @@ def _text(data: bytes, encoding: str, name: str, job: Job) -> str:
 def decoded(data: bytes, name: str, job: Job) -> str:
     """A whole file's text, with every line ending in a line feed."""
     return line_feeds(_text(data, encoding_of(data, name, job), name, job).removeprefix("\ufeff"))
+
+
+def file_text(data: bytes, path: PathLike, encoding: str | None = None) -> str:
+    """`decoded`, for a file that is not one of the documents."""
+    try:
+        return decoded(data, str(path), Job(Options(encoding=encoding)))
+    except Unreadable as error:
+        raise TopoiError(f"Cannot read {path}: {error}.") from error
 
 
 def decoded_cells(column: pl.Series, job: Job) -> pl.Series:

@@ -7,7 +7,8 @@ from itertools import chain
 
 import polars as pl
 
-from topoi.reading.columns import TEXT_NAMES, batches_of, plain, unused
+from topoi.columns import plain, unused
+from topoi.reading.columns import TEXT_NAMES, batches_of
 from topoi.reading.decoding import FENCE, line_blocks, lines_of
 from topoi.reading.dialects import Dialect, Row, first_rows, rows_of, sniff
 from topoi.reading.files import File

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
-from topoi.reading.columns import plain
+from topoi.columns import plain
 from topoi.reading.decoding import LONGEST_LINE
 from topoi.reading.grids import HEAD_ROWS, LONE_NAMES
 from topoi.reading.job import Unreadable

@@ -4,8 +4,9 @@ import importlib
 import re
 from typing import Any
 
+from topoi.columns import plain
 from topoi.errors import TopoiError
-from topoi.reading.columns import TEXT_NAMES, plain
+from topoi.reading.columns import TEXT_NAMES
 from topoi.reading.files import File
 from topoi.reading.job import Job, Unreadable
 
@@ -99,6 +100,12 @@ def why_not_attached(filename: str, content_type: str) -> str:
 def reader_of(kind: str) -> Any:
     module, _, function = (DOCUMENTS.get(kind) or TABLES[kind]).partition(".")
     return getattr(importlib.import_module(f"topoi.reading.{module}"), function)
+
+
+def names_a_table(name: str) -> bool:
+    """Whether a file of this name holds many documents."""
+    suffix = File(name, "").suffix
+    return suffix == "dat" or _SUFFIXES.get(suffix) in (*TABLES, "mbox")
 
 
 def may_have_companions(file: File) -> bool:

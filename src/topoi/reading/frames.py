@@ -6,16 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from topoi.columns import as_strings, cell_text, plain, unused
 from topoi.errors import TopoiError
-from topoi.reading.columns import (
-    ID_NAMES,
-    as_strings,
-    batches_of,
-    cell_text,
-    plain,
-    series_of,
-    unused,
-)
+from topoi.reading.columns import ID_NAMES, batches_of, series_of
 from topoi.reading.decoding import decoded_cells
 from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Job, Options
 from topoi.reading.jsons import frame_of

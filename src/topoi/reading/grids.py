@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from topoi.reading.columns import ID_NAMES, TEXT_NAMES, plain, unused
+from topoi.columns import plain, unused
+from topoi.reading.columns import ID_NAMES, TEXT_NAMES
 from topoi.reading.job import Job, Unreadable
 
 HEAD_ROWS = 200  # the header is looked for with this many rows in view

@@ -9,17 +9,9 @@ from typing import Any
 
 import polars as pl
 
+from topoi.columns import cell_text, listed, matching, plain
 from topoi.reading.assembling import stacked_tables
-from topoi.reading.columns import (
-    ID_NAMES,
-    TEXT_NAMES,
-    batches_of,
-    cell_text,
-    listed,
-    matching,
-    plain,
-    series_of,
-)
+from topoi.reading.columns import ID_NAMES, TEXT_NAMES, batches_of, series_of
 from topoi.reading.decoding import FENCE, LONGEST_LINE, as_cell, count_lines, decoded, line_blocks
 from topoi.reading.files import File, check_size
 from topoi.reading.job import BATCH_BYTES, BATCH_ROWS, Batch, Document, Job, Unreadable

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from topoi.reading.columns import batches_of, matching, plain, unused
+from topoi.columns import matching, plain, unused
+from topoi.reading.columns import batches_of
 from topoi.reading.decoding import decoded
 from topoi.reading.delimited import delimited_frames
 from topoi.reading.dialects import Dialect

@@ -2,17 +2,41 @@
 
 import polars as pl
 
+from topoi.notes import log
 from topoi.reading.dates import (
     AmbiguousDates,
     Readings,
     check_order,
     dates_under,
     evident_order,
+    parse_dates,
     readings_of,
 )
 
 FEWEST_WITNESSES = 3  # files that must show one order before it is assumed for others
 _ADVICE = "--date-order day-first or --date-order month-first"
+
+
+def files_of(table: pl.DataFrame) -> pl.Series | None:
+    """The file of each row, in a table that was read from several tables."""
+    files = table.get_column("file", default=None)
+    if files is None or files.dtype != pl.String or files.n_unique() < 2:
+        return None
+    from topoi.reading.formats import names_a_table
+
+    # The user's own column of that name may list anything.
+    ours = all(map(names_a_table, files.drop_nulls().unique()))
+    return files.fill_null("").alias("") if ours else None
+
+
+def column_dates(table: pl.DataFrame, name: str) -> pl.Series:
+    """`parse_dates` for a column that was not chosen as the dates while it was read."""
+    if (files := files_of(table)) is None:
+        return parse_dates(table[name])
+    dates, _, warning = dates_by_file(table[name], files, None, strict=True)
+    if warning:
+        log.warning(warning)
+    return dates
 
 
 def dates_by_file(

@@ -5,10 +5,8 @@ from itertools import chain
 
 import polars as pl
 
-from topoi.reading.columns import (
-    batches_of,
-    plain,
-)
+from topoi.columns import plain
+from topoi.reading.columns import batches_of
 from topoi.reading.decoding import decoded_cells
 from topoi.reading.files import File
 from topoi.reading.grids import LONE_NAMES

@@ -11,8 +11,9 @@ from typing import Any
 
 import polars as pl
 
+from topoi.columns import cell_text
 from topoi.notes import Note
-from topoi.reading.columns import cell_text, series_of
+from topoi.reading.columns import series_of
 from topoi.reading.formats import reader_of
 from topoi.reading.job import (
     BATCH_BYTES,

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import polars as pl
 
+from topoi.columns import unused
 from topoi.errors import TopoiError
 from topoi.progress import Report, progress
-from topoi.reading.columns import unused
 from topoi.reading.files import File, failing_as, spooled
 from topoi.reading.formats import DOCUMENTS, format_of, may_have_companions, reader_of
 from topoi.reading.job import BATCH_BYTES, TOP, Batch, Job, Piece, Unreadable

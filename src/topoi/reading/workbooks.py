@@ -9,12 +9,9 @@ from typing import IO
 import fastexcel
 import polars as pl
 
+from topoi.columns import plain, unused
 from topoi.reading.choosing import asked_for, note_choice, with_most_text
-from topoi.reading.columns import (
-    batches_of,
-    plain,
-    unused,
-)
+from topoi.reading.columns import batches_of
 from topoi.reading.delimited import read_delimited
 from topoi.reading.files import OLD_OFFICE, File, check_package
 from topoi.reading.grids import HEAD_ROWS, below_labels, find_header, without_empty_rows

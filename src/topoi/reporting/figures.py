@@ -30,7 +30,10 @@ def figure(subject: Any, name: str, **options: Any) -> Any:
     """
     import altair
 
-    return altair.Chart.from_dict(_spec(subject, name, options))
+    spec = _spec(subject, name, options)
+    kind = "FacetChart" if "facet" in spec else "LayerChart" if "layer" in spec else "Chart"
+    # Left to find the kind itself, Altair checks the definition against every one in turn.
+    return getattr(altair, kind).from_dict(spec, validate=False)
 
 
 def save_figure(subject: Any, name: str, path: PathLike, **options: Any) -> None:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from topoi.analysis.ranking import top_words
 from topoi.analysis.rows import best_first, require_documents
 from topoi.analysis.similarity.neighbourhoods import neighbours
-from topoi.analysis.topics import top_words, topics
+from topoi.analysis.topics import topics
 from topoi.analysis.trends.binning import binned
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
@@ -83,7 +84,8 @@ class Panels:
         dates = self.corpus.table[self.corpus.date_column].drop_nulls()
         if dates.is_empty():
             return ""
-        years = dates.filter(binned(dates, np.arange(len(dates))).number >= 0).dt.year().to_numpy()
+        bins = binned(dates.to_frame(), dates.name, np.arange(len(dates)))
+        years = dates.filter(bins.number >= 0).dt.year().to_numpy()
         return f" from {years.min()}" + f" to {years.max()}" * bool(np.ptp(years))
 
     def documents(self) -> dict[str, Any]:

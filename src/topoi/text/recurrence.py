@@ -1,9 +1,11 @@
 """Learning which lines and passages are boilerplate.
 
 Text is boilerplate when it recurs in documents that otherwise differ. Text that is nearly all of
-its documents is an answer that many gave, or a duplicate, and is left alone.
+its documents is an answer that many gave, or a duplicate, and is left alone. So are the choices
+that people ticked on a form.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -32,6 +34,8 @@ _FEW, _MANY = 10, 20
 _PAGE_REPEATS = 10  # within the few documents that have it, as a page header does
 _EDGE_SHARE = 0.2  # of the documents, for a few words that open or close them
 _ALONE = 0.25  # texts that say only this, for each that says more, make it an answer
+_FORM_WORDS = 150  # in the usual text, at most
+_LEAST_CHOICES, _MOST_CHOSEN = 3, 0.8  # a line that more of the texts have is part of the form
 _WIDESPREAD = 0.1  # of the documents; rarer text may be a real message, so one copy is kept
 
 
@@ -41,6 +45,7 @@ class _Evidence:
     shingles: Hits
     own: Array  # the number of tokens in each text that do not recur
     sure: Array  # for each of `shingles`
+    outer: Array  # for each of `lines`: whether its text's own words are all on one side of it
     checksums: Array
     whole_lines: Array  # the candidates that make up a whole short text, once for each text
     whole_shingles: Array
@@ -73,8 +78,8 @@ def learn_boilerplate(
     recurs = lines.spread >= many
     recurs |= (lines.holders(sample.mostly_own) >= few) & (lines.length >= SHINGLE)
     recurs |= (lines.repeats >= max(few, _PAGE_REPEATS)) & (lines.length >= 3)
-    recurs &= ~lines.answers(whole_lines)
-    line_entries = lines.entries(recurs)
+    choices = lines.choices(recurs, np.concatenate([each.outer for each in evidence]))
+    line_entries = lines.entries(recurs & ~lines.answers(whole_lines) & ~choices)
 
     shingles = _Tally(sample, [each.shingles for each in evidence], len(shingle_keys))
     sure = np.concatenate([each.sure for each in evidence])
@@ -82,6 +87,9 @@ def learn_boilerplate(
     recurs |= shingles.holders(sample.differs, sure) >= many
     recurs |= shingles.holders(sample.mostly_own, sure) >= few
     recurs &= ~shingles.answers(whole_shingles)
+    if choices.any():
+        ticked = np.concatenate([*map(partial(_ticked, choices), blocks, evidence)])
+        recurs &= shingles.holders(sample.differs, ticked) <= shingles.spread / 2
     # With their digits masked, all tables of numbers look alike.
     worded = (entry for entry in shingles.entries(recurs) if max(map(len, entry[0].split())) > 1)
     return line_entries, tuple(worded)
@@ -95,7 +103,7 @@ class _Sample:
         self.first_rows = offsets_of(np.array([len(each.own) for each in evidence]))
         self.checksums = np.concatenate([each.checksums for each in evidence])
         own = np.concatenate([each.own for each in evidence])
-        sizes = np.concatenate([np.diff(block.offsets) for block in blocks])
+        self.sizes = sizes = np.concatenate([np.diff(block.offsets) for block in blocks])
         original = np.zeros(len(own), bool)
         original[np.unique(self.checksums, return_index=True)[1]] = True
         self.differs = original & (own >= np.maximum(4, 0.05 * sizes))
@@ -129,33 +137,60 @@ class _Tally:
         alone = np.bincount(wholes, minlength=self._count)
         return alone >= np.maximum(3, _ALONE * self.spread)
 
+    def choices(self, recurs: Array, outer: Array) -> Array:
+        """Which recurring lines were ticked on a form: short texts mostly open or close with some
+        of several lines, which are written as phrases rather than as names, stamps or headings.
+        """
+        sample, hits = self._sample, self._hits
+        found = recurs & (self.spread <= _MOST_CHOSEN * sample.differs.sum())
+        found &= self.holders(sample.differs, outer) >= 0.8 * self.spread
+        found &= np.median(sample.sizes) <= _FORM_WORDS
+        chosen = np.flatnonzero(found)
+        written = self._of_examples(Lines.verbatim, chosen)
+        # One that is in capitals, or ends as a heading does, is never a choice.
+        found[chosen] = [not (text.isupper() or text.endswith((":", "?"))) for text in written]
+        phrases = np.zeros(self._count, bool)
+        phrases[chosen] = [not (text.istitle() or re.search(r"\d", text)) for text in written]
+        phrases &= found
+        rows = tally(hits.row[phrases[hits.entry] & outer])[0]
+        return found & (phrases.sum() >= _LEAST_CHOICES and 2 * len(rows) > len(sample.sizes))
+
     def entries(self, recurs: Array) -> Entries:
         """The chosen candidates, each with the first text to hold it if that keeps its copy."""
         sample, chosen = self._sample, np.flatnonzero(recurs)
         chosen = chosen[np.argsort(-self.spread[chosen], kind="stable")[:MOST_ENTRIES]]
         chosen = chosen[np.argsort(self._example[chosen])]
-        hits = self._hits.where(self._example[chosen])
         rare = self.spread < _WIDESPREAD * len(sample.checksums)
         message = rare & (self.repeats < _PAGE_REPEATS * self.spread)
-        keepers = np.where(message[chosen], sample.checksums[hits.row], NOBODY).tolist()
-        cuts = np.searchsorted(hits.row, sample.first_rows)
-        spelled = []
-        for block, start, stop in zip(sample.blocks, cuts, cuts[1:], strict=False):
-            if start < stop:
-                spelled += block.spelled(hits.first[start:stop], hits.size[start:stop])
-        return tuple(zip(spelled, keepers, strict=True))
+        firsts = sample.checksums[self._hits.row[self._example[chosen]]]
+        keepers = np.where(message[chosen], firsts, NOBODY).tolist()
+        return tuple(zip(self._of_examples(Lines.spelled, chosen), keepers, strict=True))
+
+    def _of_examples(self, spell: Callable[..., list[str]], chosen: Array) -> list[str]:
+        """The first hit of each of the candidates `chosen`, as a string."""
+        hits, found = self._hits.where(self._example[chosen]), np.empty(len(chosen), object)
+        places = np.searchsorted(self._sample.first_rows, hits.row, "right") - 1
+        for place in set(places.tolist()):
+            own = places == place
+            found[own] = spell(self._sample.blocks[place], hits.first[own], hits.size[own])
+        return found.tolist()
 
 
 def _gather(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> _Evidence:
     lines = line_hits(block, line_index)
     shingles, sure = shingle_hits(block, shingle_index)
     recurring = np.flatnonzero(coverage(block, lines, shingles))
-    sizes = np.diff(block.offsets)
-    own = sizes - np.diff(np.searchsorted(recurring, block.offsets))
-    checksums = block.checksums(np.arange(len(sizes)))
-    return _Evidence(
-        lines, shingles, own, sure, checksums, *_wholes(line_index, shingle_index, block)
-    )
+    edges, at = (each - np.searchsorted(recurring, each) for each in (block.offsets, lines.first))
+    outer = (at == edges[lines.row]) | (at == edges[lines.row + 1])
+    checksums = block.checksums(np.arange(len(edges) - 1))
+    wholes = _wholes(line_index, shingle_index, block)
+    return _Evidence(lines, shingles, np.diff(edges), sure, outer, checksums, *wholes)
+
+
+def _ticked(choices: Array, block: Lines, evidence: _Evidence) -> Array:
+    """Whether each hit of a shingle starts or ends in a choice."""
+    inside = coverage(block, evidence.lines.where(choices[evidence.lines.entry]))
+    return inside[evidence.shingles.first] | inside[evidence.shingles.first + SHINGLE - 1]
 
 
 def _wholes(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> tuple[Array, Array]:

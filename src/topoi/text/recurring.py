@@ -50,6 +50,11 @@ class Lines:
         runs = table.group_by("run", maintain_order=True).agg(pl.col("word").str.join(" "))
         return runs["word"].to_list()
 
+    def verbatim(self, first: Array, sizes: Array) -> list[str]:
+        """Runs of tokens as they were written, each with the mark that follows it."""
+        starts, ends = self.found.start[self.tokens[first]], self.found.end
+        return list(map(self.found.verbatim, starts, ends[self.tokens[first + sizes - 1]] + 1))
+
     def checksums(self, rows: Array) -> Array:
         """The CRC-32 of each of the texts `rows`."""
         distinct, places = np.unique(rows, return_inverse=True)

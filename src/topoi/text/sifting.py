@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from threading import RLock
 
 import numpy as np
 import polars as pl
@@ -19,6 +21,8 @@ from topoi.text.tokens import Scan, scan
 
 RECURRING = "recurring text"
 _EXAMPLE_BYTES = 160
+_VAST_BYTES = 12 << 20
+_VAST_TURN = RLock()
 
 # For each kind of text and an example of it, how many times it was suppressed.
 Suppressions = Counter[tuple[str, str]]
@@ -60,12 +64,13 @@ class Sifted:
 
 def mark(rules: Rules, texts: pl.Series, with_lines: bool = True) -> Marked:
     """Scan a block, and find its markup if it is to be cleaned."""
-    found, none = scan(texts, rules.segment), np.empty(0, np.intp)
-    if rules.clean:
-        markup, hidden = find_markup(texts, found)
-    else:
-        markup, hidden = Spans(none, none, none), np.zeros(len(found.form), bool)
-    return Marked(found, markup, hidden, lines_of(found, hidden) if with_lines else None)
+    with _in_turn(texts):
+        found, none = scan(texts, rules.segment), np.empty(0, np.intp)
+        if rules.clean:
+            markup, hidden = find_markup(texts, found)
+        else:
+            markup, hidden = Spans(none, none, none), np.zeros(len(found.form), bool)
+        return Marked(found, markup, hidden, lines_of(found, hidden) if with_lines else None)
 
 
 def sift(rules: Rules, block: pl.Series | Marked) -> Sifted:
@@ -75,8 +80,18 @@ def sift(rules: Rules, block: pl.Series | Marked) -> Sifted:
 
 def sift_in_place(rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Scan, Array, Spans]:
     """As `sift`, with the scan, the place in it of each content word, and what was suppressed."""
-    if isinstance(block, pl.Series):
-        block = mark(rules, block, bool(rules.boilerplate))
+    with _in_turn(block):
+        marked = block if isinstance(block, Marked) else mark(rules, block, bool(rules.boilerplate))
+        return _sifted(rules, marked)
+
+
+def _in_turn(block: pl.Series | Marked) -> AbstractContextManager[object]:
+    """Work on a block takes up to 40 times its size, so threads take vast ones one at a time."""
+    size = len(block.found.data) if isinstance(block, Marked) else block.estimated_size()
+    return _VAST_TURN if size > _VAST_BYTES else nullcontext()
+
+
+def _sifted(rules: Rules, block: Marked) -> tuple[Sifted, Scan, Array, Spans]:
     found, spans = block.found, block.markup
     dropped = stopped_tokens(found, rules.stop_words) | block.hidden
     if rules.boilerplate and block.lines:

@@ -12,10 +12,10 @@ from topoi.analysis.associations.pairs import PairCounter, reads_backward
 from topoi.analysis.rows import as_list, best_first, check_top
 from topoi.analysis.segments import Segments, segments
 from topoi.arrays import Array
-from topoi.corpus.blocks import on_threads
 from topoi.corpus.settings import check_min_documents
 from topoi.errors import TopoiError
 from topoi.progress import progress
+from topoi.threads import on_threads
 
 MOST_PAIRS = 20_000_000
 

@@ -1,7 +1,9 @@
 """How many topics to fit."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,10 @@ from topoi.analysis.samples import thinned_sample
 from topoi.arrays import Array
 from topoi.corpus.preparing import prepare
 from topoi.counts import Counts
-from topoi.errors import TopoiError
+from topoi.errors import TopoiError, whole_number
 from topoi.inference.fitting import check_fittable
-from topoi.inference.method import whole_number
 from topoi.progress import progress
+from topoi.threads import on_threads
 
 LADDER = (2, 4, 6, 9, 14, 20, 30, 45, 68, 100, 150)
 ALWAYS_UP_TO = 45  # many faint topics may show no gain until the fit has room for most of them
@@ -62,20 +64,23 @@ def choose(
         wanted, sizes = asked, [*asked, min(math.ceil(asked[-1] * HEADROOM), len(words))]
     else:
         wanted, sizes = list(range(2, most + 1)), [min(size, most) for size in LADDER]
-    sizes, best = sorted(set(sizes)), wanted[0]
+    running = {"seed": seed, "threads": threads, "memory": memory}
+    sizes = sorted(set(sizes))
+    # Small fits cannot fill the threads, so those that are sure to be needed run side by side.
+    sure = max(1, bisect_right(sizes, ALWAYS_UP_TO))
     with progress("Choosing the number of topics") as report:
-        for place, size in enumerate(sizes):
-            for fold in folds:
-                fold.fit(size, wanted, seed=seed, threads=threads, memory=memory)
+        for first, last in pairwise([0, *range(sure, len(sizes) + 1)]):
+            tasks = [(fold, size) for size in reversed(sizes[first:last]) for fold in folds]
+            found = on_threads(threads)(lambda on: on[0].trials(on[1], wanted, **running), tasks)
+            for (fold, _), trials in reversed(list(zip(tasks, found, strict=True))):
+                fold.keep_best(trials)
             scores = _scores(folds)
-            best = max(sorted(scores), key=scores.__getitem__)
+            best = max(sorted(scores), key=scores.__getitem__, default=wanted[0])
             enough = math.inf if asked else max(ALWAYS_UP_TO, HEADROOM * best)
-            if size >= enough:
+            if sizes[last - 1] >= enough:
                 break
-            due = [each for each in sizes if each < enough * 1.5]
-            report(sum(sizes[: place + 1]) / sum(due))
-    shown = asked or sorted({*sizes[: place + 1], best})
-    return _table(counts, folds, shown, best)
+            report(sum(sizes[:last]) / sum(each for each in sizes if each < enough * 1.5))
+    return _table(counts, folds, asked or sorted({*sizes[:last], best}), best)
 
 
 def _checked(candidates: Iterable[int]) -> list[int]:

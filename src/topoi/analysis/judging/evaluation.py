@@ -14,7 +14,7 @@ from topoi.analysis.ranking import TINY, top_words
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
-from topoi.errors import TopoiError
+from topoi.errors import whole_number
 from topoi.model import TopicModel
 from topoi.notes import log
 from topoi.text.english import STOP_WORDS
@@ -50,8 +50,7 @@ def evaluate(
 
     What cannot be measured is null: stability with no refits, and NPMI with no documents.
     """
-    if isinstance(runs, bool) or not isinstance(runs, int | np.integer) or runs < 0:
-        raise TopoiError(f"runs must be a whole number, 0 or more, not {runs!r}.")
+    whole_number("runs", runs, 0)
     count, tops, reference = model.topic_count, top_words(model, words), model.corpus
     # In a tiny vocabulary, a topic's list would run on into the other topics' words.
     tops = tops[:, : max(len(model.words) // min(count, 3), 2)]

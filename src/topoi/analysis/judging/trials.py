@@ -50,7 +50,12 @@ class Fold:
         self.plain_score = float((self.unseen.values * np.log(self.plain)).sum(dtype=np.float64))
         self.best: dict[int, Trial] = {}
 
-    def fit(self, topics: int, wanted: Container[int], **running: Any) -> None:
+    def keep_best(self, trials: dict[int, Trial]) -> None:
+        for number, trial in trials.items():
+            if number not in self.best or trial.gain > self.best[number].gain:
+                self.best[number] = trial
+
+    def trials(self, topics: int, wanted: Container[int], **running: Any) -> dict[int, Trial]:
         """Fit `topics` topics, and score each `wanted` number on the way down from there."""
         model = fit_topics(self.training, topics, CVB0(sweeps=SWEEPS), **running)
         mixtures = completion_mixtures(model, self.seen, running["threads"]).T.copy()
@@ -63,6 +68,7 @@ class Fold:
         sizes = np.maximum(model.tokens_per_topic, 1e-9)
         counts, steps = model.topic_word * sizes[:, None], list[Merge]()
         path = merges(counts, model.passage_topic.T * model.corpus.passage_lengths)
+        found = {}
         for number in range(topics, topics // 3, -1):
             if number < topics:
                 kept, gone = step = next(path)
@@ -74,9 +80,8 @@ class Fold:
                 topic_word[kept] += weight * (topic_word[gone] - topic_word[kept])
                 chances += part(kept)
             if number in wanted:
-                gain = self._gain(chances)
-                if number not in self.best or gain > self.best[number].gain:
-                    self.best[number] = Trial(gain, counts, steps.copy())
+                found[number] = Trial(self._gain(chances), counts, steps.copy())
+        return found
 
     def _gain(self, chances: Array) -> float:
         ratios = np.maximum(chances.astype(np.float32), 0) / self.plain

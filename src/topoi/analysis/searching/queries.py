@@ -11,10 +11,11 @@ from topoi.analysis.searching.clauses import clauses
 from topoi.analysis.searching.scanning import count_written
 from topoi.analysis.searching.terms import Term, terms_in
 from topoi.arrays import Array, offsets_of, release, spans
-from topoi.corpus.blocks import BLOCK_BYTES, on_threads, read_block
+from topoi.corpus.blocks import BLOCK_BYTES, read_block
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.notes import log
+from topoi.threads import on_threads
 
 SATURATION = 1.2  # BM25's k1
 LENGTH_WEIGHT = 0.75  # and its b

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from topoi.arrays import Array, release
-from topoi.corpus.blocks import on_threads
 from topoi.texts import Texts
+from topoi.threads import on_threads
 
 _CACHED_BYTES = 1 << 19
 _SAMPLE_BYTES = 1 << 17

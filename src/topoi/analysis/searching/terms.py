@@ -13,6 +13,7 @@ from topoi.analysis.searching.clauses import QUOTED
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.matching import matcher_of
+from topoi.corpus.splitting import given_tokens
 from topoi.corpus.terms import IGNORED
 from topoi.errors import TopoiError
 from topoi.text.recipe import Recipe
@@ -138,9 +139,11 @@ def _word_terms(corpus: Corpus, text: str) -> Iterator[Term]:
 
 def _given_terms(corpus: Corpus, text: str) -> Iterator[Term]:
     matcher = matcher_of(corpus)
-    words = list(dict.fromkeys(word for word, *_ in matcher.given_tokens(text)))
+    words = given_tokens(matcher, pl.Series([text]))[1]  # the phrases, and their own words too
     for word, number in zip(words, matcher.of_words(words)[1].tolist(), strict=True):
-        yield Term(word, (number,) * (number >= 0), (word,), counted=number >= 0)
+        numbers = (*[number] * (number >= 0), *matcher.phrases_with.get(word.lower(), ()))
+        written = (word,) * (word.lower() in text.lower())
+        yield Term(word, numbers, written, counted=number >= 0)
 
 
 def _literal(word: str) -> str:

@@ -20,7 +20,7 @@ from topoi.analysis.rows import require_documents
 from topoi.analysis.segments.boundaries import segment_kind, segment_starts, windows
 from topoi.analysis.vectors import spread_of
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, row_blocks, spans
-from topoi.corpus.blocks import BLOCK_TOKENS, on_threads
+from topoi.corpus.blocks import BLOCK_TOKENS
 from topoi.corpus.corpus import Corpus, Tokens
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.given import collected, from_bags, from_tokens
@@ -39,6 +39,7 @@ from topoi.text.recipe import Recipe
 from topoi.text.sifting import Marked, Rules, Sifted, sift_in_place, terms_of
 from topoi.text.tokens import number_strings, tokenise
 from topoi.texts import Texts
+from topoi.threads import on_threads
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from topoi.analysis.selecting.marks import MARK, TICKET, read_marks, tickets
 from topoi.analysis.vectors import telling_words
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
-from topoi.errors import TopoiError
+from topoi.errors import TopoiError, whole_number
 from topoi.model import TopicModel
 from topoi.notes import log
 
@@ -82,10 +82,7 @@ def review_sample(
     Columns: id, `relevant` (blank, to be filled with yes or no), text, ticket, own columns. The
     rows are shuffled, and none shows its side. The ticket ties a row to its document and its cut.
     """
-    if not isinstance(size, int | np.integer) or size < 2:
-        raise TopoiError(f"A sample needs a whole number of documents, 2 or more; not {size!r}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise TopoiError(f"seed must be a whole number, 0 or more; not {seed!r}.")
+    size, seed = whole_number("A sample's size", size, 2), whole_number("seed", seed, 0)
     corpus, kept = model.corpus, cut(model, **rule).kept
     generator = np.random.default_rng(seed)
     # Each side is drawn in one order whatever the size, so a larger sample holds a smaller one.

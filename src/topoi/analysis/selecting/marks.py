@@ -10,10 +10,10 @@ import polars as pl
 
 from topoi.analysis.lists import unguarded
 from topoi.arrays import Array
+from topoi.columns import as_strings, listed, matching
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.notes import log
-from topoi.reading.columns import as_strings, listed, matching
 
 MARK, TICKET = "relevant", "ticket"
 

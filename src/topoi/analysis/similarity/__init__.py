@@ -21,11 +21,11 @@ from topoi.analysis.vectors import (
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, row_blocks, spans
 from topoi.corpus.applying import prepare_like
-from topoi.corpus.blocks import on_threads
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
+from topoi.threads import on_threads
 
 __all__ = ["neighbours", "similar"]
 

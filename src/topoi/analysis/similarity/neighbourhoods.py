@@ -8,8 +8,8 @@ import numpy as np
 
 from topoi.analysis.vectors import alike, document_counts, mixtures_of, word_vectors
 from topoi.arrays import Array, offsets_of, positions_in
-from topoi.corpus.blocks import on_threads
 from topoi.model import TopicModel
+from topoi.threads import on_threads
 
 if TYPE_CHECKING:  # `similar` is done before SciPy would be imported
     from scipy.sparse import csr_array

@@ -184,7 +184,7 @@ def _sorted(
             f"Left out of the averages: duplicates ({usable.sum() - len(rows):,}), "
             f"empty documents ({allowed.sum() - usable.sum():,})."
         )
-    bins = binned(column, rows, period, strays)
+    bins = binned(corpus.table, column.name, rows, period, strays)
     placed = bins.number >= 0
     return rows[placed], Bins(bins.names, bins.number[placed], bins.ordered)
 

@@ -10,10 +10,10 @@ import polars as pl
 
 from topoi.analysis.filters import value_keys
 from topoi.arrays import Array
+from topoi.columns import as_strings
 from topoi.errors import TopoiError
 from topoi.notes import log
-from topoi.reading.columns import as_strings
-from topoi.reading.dates import parse_dates
+from topoi.reading.orders import column_dates
 
 # Each period's NumPy unit, its length in that unit, and the shift that makes it start on a Monday
 # or a round year.
@@ -42,14 +42,15 @@ class Bins:
 
 
 def binned(
-    column: pl.Series, rows: Array, period: str | float | None = None, keep_strays: bool = False
+    table: pl.DataFrame, name: str, rows: Array, period: Any = None, keep_strays: bool = False
 ) -> Bins:
-    """The bins of the documents `rows`. Those that fall in none are counted in a warning."""
+    """The bins of `rows` by a column. Those that fall in none are counted in a warning."""
+    column = table[name]
     period = period.strip().lower() if isinstance(period, str) else period
     if isinstance(column.dtype, pl.Date | pl.Datetime) or (
         period and not column.dtype.is_numeric()
     ):
-        column = _dates(column)
+        column = _dates(table, name)
     elif not column.dtype.is_numeric() or (period is None and _are_codes(column)):
         bins = groups(column.gather(rows))
         _check_present(column, bins.number >= 0)
@@ -90,8 +91,8 @@ def groups(column: pl.Series) -> Bins:
     return Bins(names.filter(pl.col("key").is_first_distinct())["name"], number, False)
 
 
-def _dates(column: pl.Series) -> pl.Series:
-    dates = parse_dates(column)
+def _dates(table: pl.DataFrame, name: str) -> pl.Series:
+    column, dates = table[name], column_dates(table, name)
     if column.count() and not dates.count():
         raise TopoiError(
             f"The column {column.name!r} holds no readable dates (its first value is "
