@@ -129,6 +129,19 @@ def test_names_stamps_and_headings_are_no_choices(prose, lines):
     assert all(word.endswith("x") and len(word) == 5 for word in corpus.words)
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2018-01-08 17:40 GMT+01:00 Bob Ray\n<bob at example.org>:",
+        "Op di 9 jan. 2018 om 03:26 schreef Bob Ray <bob at example.org\n>:",
+        'Am 24.01.2018 12:13 nachm. schrieb "Bob Ray" <\nbob at example.org>:',
+    ],
+)
+def test_a_quotes_writer_is_left_out_in_any_language(line):
+    corpus = prepare([f"Harvest 2018 at 10:30\nplums\n\n{line}\n> turnips"], language="en")
+    assert set(corpus.words) == {"harvest", "plums"}
+
+
 def test_a_thread_has_its_subject_once(modelled):
     thread = (
         "From: Ann\nCc: Bob\nSubject: RE: harvest\nplums  Original Message\n"

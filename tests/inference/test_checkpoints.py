@@ -28,7 +28,7 @@ def interrupted(monkeypatch, tmp_path):
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(Checkpoints, "due", lambda self: True)
             patch.setattr(Checkpoints, "save", save_then_stop)
-            topoi.fit(CORPUS, topics, checkpoint=folder, **settings)
+            topoi.fit(CORPUS, topics, checkpoint=folder, threads=1, **settings)
         return folder
 
     return run
@@ -49,7 +49,7 @@ def interrupted(monkeypatch, tmp_path):
 def test_a_resumed_fit_has_the_bits_of_an_unbroken_one(interrupted, caplog, method, saves):
     caplog.set_level("INFO", "topoi")
     folder = interrupted(saves, method=method)
-    resumed = topoi.fit(CORPUS, 5, method=method, checkpoint=folder, resume=True, threads=1)
+    resumed = topoi.fit(CORPUS, 5, method=method, checkpoint=folder, resume=True, threads=2)
     assert "Resuming" in caplog.text
     assert same_bits(resumed, topoi.fit(CORPUS, 5, method=method))
     assert not folder.exists()

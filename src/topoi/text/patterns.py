@@ -27,6 +27,8 @@ _NO_AMOUNT = r"(?: ?[^ \n0-9$€£=].*|  .*| ?$)"  # ">50% agreed" quotes nobody
 QUOTE = (
     rf"(?m)^(?:{QUOTE_START}{_NO_AMOUNT}(?:\n{QUOTE_START}.*)*"
     r"|In article <.*"
+    # A date, a time and an address, whatever the language.
+    r"|.{0,30}(?:19|20)[0-9]{2}[^\n:]{1,12}[0-9]:[0-9]{2}.*\n?.*(?:>|escribi.):[ \t\r]*$"
     r"|(?:On .*[0-9]:[0-9].*\n)?.*(?:writes|wrote|schrieb.*|a écrit ?|escribió):[ \t\r]*$)"
 )
 SIGNATURE = r"\n-- ?\r?\n(?:.*\n){0,8}.*\s*\z"
