@@ -1,4 +1,5 @@
 from . import sklearn as sklearn
+from .about import __version__ as __version__
 from .analysis.associations import associations as associations
 from .analysis.associations import entropy as entropy
 from .analysis.documents import documents as documents

@@ -1,11 +1,12 @@
 """Bags of words as flat arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from topoi.arrays import Array, offsets_of, positions_in, release, row_blocks
+from topoi.arrays import Array, ArrayWriter, offsets_of, positions_in, release, row_blocks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -39,6 +40,16 @@ class Counts:
         pairs, values = np.unique(keys, return_counts=True)
         words = (pairs & 0xFFFFFFFF).astype(np.int32)
         return cls(np.searchsorted(pairs, row_keys), words, values.astype(np.float32), width)
+
+    @classmethod
+    def joined(cls, blocks: Iterable["Counts"], width: int) -> "Counts":
+        """The rows of all the blocks, on disk if they are many."""
+        sizes, words, values = ArrayWriter(np.int64), ArrayWriter(np.int32), ArrayWriter(np.float32)
+        for block in blocks:
+            sizes.append(np.diff(block.offsets))
+            words.append(block.words)
+            values.append(block.values)
+        return cls(offsets_of(sizes.finish()), words.finish(), values.finish(), width)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

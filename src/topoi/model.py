@@ -12,6 +12,8 @@ from topoi.arrays import Array, ArrayWriter, release, spans
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 
+MOST_TOPICS = 20_000
+
 
 @dataclass(frozen=True)
 class Record:

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from topoi.about import __version__
 from topoi.archive import write_archive
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.given import Deferred, collected
@@ -96,7 +96,7 @@ def _lasting_paths(source: Any) -> list[Path]:
 
 def _identity(paths: Sequence[Path], options: dict[str, Any], folder: Path) -> str:
     settings = sorted(item for item in options.items() if item[0] != "threads")
-    digest = hashlib.sha256(ascii((version("topoi"), settings)).encode())
+    digest = hashlib.sha256(ascii((__version__, settings)).encode())
     stop_words = [Path(options["stop_words"])] if "stop_words" in options else []
     for path in (*paths, *stop_words):
         for file in _files(path, folder):

@@ -93,7 +93,7 @@ def test_the_command(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"document": "z"}, "No document has 'z'"),
+        ({"document": "z"}, "No document has the id 'z'"),
         ({"document": "e"}, "no words"),
         ({"document": list("abcd")}, "--against"),
         ({"by": "colour"}, "no column"),

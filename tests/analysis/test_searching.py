@@ -11,7 +11,6 @@ from planting import planted, themed_texts
 
 import topoi
 from topoi.analysis import similarity
-from topoi.analysis.rows import row_of
 from topoi.analysis.searching import scanning
 from topoi.analysis.searching.queries import find
 from topoi.analysis.similarity import neighbourhoods
@@ -25,7 +24,7 @@ def ids(query, **options):
 
 
 def text_of(id):
-    return archive().corpus.texts[row_of(archive().corpus, id)]
+    return archive().corpus.texts[archive().corpus.table["id"].index_of(id)]
 
 
 def test_scores_are_bm25():

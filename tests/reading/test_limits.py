@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import polars as pl
 import pytest
@@ -33,6 +34,29 @@ def test_a_sheet_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(workbooks, "MOST_CELLS", 9)
     with pytest.raises(TopoiError, match="column B and row 5"):
         read(tmp_path / "a.xlsx")
+
+
+def open_document(path, rows):
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        body = "".join(
+            f'<table:table-row table:number-rows-repeated="{times}">{cells}</table:table-row>'
+            for times, cells in rows
+        )
+        book.writestr("content.xml", f'<table:table table:name="S">{body}</table:table>')
+    return path
+
+
+@pytest.mark.parametrize("block", [100, 1 << 20])
+def test_an_open_document_is_as_large_as_its_filled_cells(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(workbooks, "BATCH_BYTES", block)
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    gap = '<table:table-cell table:number-columns-repeated="900"/>'
+    rows = [(1, cell.format("text") + gap), (2, cell.format("ripe pears") + gap), (999_997, gap)]
+    assert read(open_document(tmp_path / "a.ods", rows))["text"].to_list() == ["ripe pears"] * 2
+    with pytest.raises(TopoiError, match="column AHQ and row 1,000,001"):
+        read(open_document(tmp_path / "b.ods", [*rows, (1, gap + cell.format("stray"))]))
 
 
 @pytest.mark.parametrize("indent", [None, 1])

@@ -11,8 +11,6 @@ from topoi.analysis.rows import EXCERPT_CHARACTERS, excerpt
 from topoi.arrays import Array, offsets_of, spans
 from topoi.corpus.corpus import Corpus
 
-_WINDOW = EXCERPT_CHARACTERS * 2 // 3
-_LEAD = 100  # the furthest back that a sentence's start is sought
 _SHORTEST_BREAK = 16  # shorter suppressed text, such as a tag, may lie within an excerpt
 _SHORTEST_EXCERPT = 40
 _BLOCK_BYTES = 4 << 20
@@ -25,11 +23,17 @@ class Page:
 
     row: int
     text: str
+    size: int  # of an excerpt, in characters
     start: Array
     end: Array
     word: Array
     break_start: Array
     break_end: Array
+
+    @property
+    def lead(self) -> int:
+        """The furthest back that a sentence's start is sought."""
+        return self.size * 5 // 12
 
     def best_places(self, start: Array, gain: Array, group: Array | None = None) -> Array:
         """The ascending positions `start`, best first by the marks in the window that each opens.
@@ -39,7 +43,8 @@ class Page:
         if len(start) < 2:
             return start
         ahead = np.concatenate([self.break_start, [len(self.text)]])
-        limit = np.minimum(start + _WINDOW, ahead[self.break_start.searchsorted(start, "right")])
+        breaks = ahead[self.break_start.searchsorted(start, "right")]
+        limit = np.minimum(start + self.size * 2 // 3, breaks)
         last = start.searchsorted(limit)
 
         def summed(values: Array) -> Array:
@@ -52,32 +57,32 @@ class Page:
             for each in sorted(set(group.tolist())):
                 scores += (summed(group == each) > 0) * gain[group == each][0]
             # Of two equal matches, the one amid prose says more than the one in a subject line.
-            prose = np.searchsorted(self.start, limit) - np.searchsorted(self.start, start - _LEAD)
+            prose = self.start.searchsorted(limit) - self.start.searchsorted(start - self.lead)
             scores *= 1 + np.minimum(prose, 15) / 30
         return start[np.argsort(-scores, kind="stable")]
 
     def around(self, place: int) -> str:
         """A verbatim excerpt that holds `place`, and if it can starts a sentence."""
-        after = int(np.searchsorted(self.break_end, place, "right"))
+        after = int(self.break_end.searchsorted(place, "right"))
         floor = int(self.break_end[after - 1]) if after else 0
         ceiling = int(self.break_start[after]) if after < len(self.break_start) else len(self.text)
-        reach = max(floor, place - _LEAD)
+        reach = max(floor, place - self.lead)
         openings = [found.end() for found in _SENTENCE_START.finditer(self.text, reach, place)]
         if openings or reach == floor:
             start = openings[-1] if openings else floor
         else:
-            space = re.search(r"\s", self.text[place - _LEAD // 2 : place])
-            start = place - _LEAD // 2 + (space.end() if space else 0)
+            space = re.search(r"\s", self.text[place - self.lead // 2 : place])
+            start = place - self.lead // 2 + (space.end() if space else 0)
         if ceiling <= place or ceiling - start < _SHORTEST_EXCERPT:
             ceiling = len(self.text)
-        return excerpt(self.text[start : min(ceiling, start + 4 * EXCERPT_CHARACTERS + 1)])
+        return excerpt(self.text[start : min(ceiling, start + 4 * self.size + 1)], self.size)
 
     def typical(self, weights: Array) -> Array:
         """The place whose words weigh most, given a weight for each word of the vocabulary."""
         return self.best_places(self.start, weights[self.word])[:1]
 
 
-def pages(corpus: Corpus, rows: Array) -> Iterator[Page]:
+def pages(corpus: Corpus, rows: Array, size: int = EXCERPT_CHARACTERS) -> Iterator[Page]:
     """The pages of some distinct rows, in order."""
     from topoi.corpus.annotating import annotate  # all of preparing, which most tables do not need
 
@@ -91,7 +96,7 @@ def pages(corpus: Corpus, rows: Array) -> Iterator[Page]:
         none = np.empty(0, np.int64)
         for row in rows[block].tolist():
             found = words.get(row, [none] * 3) + breaks.get(row, [none] * 2)
-            yield Page(row, corpus.texts[row], *found)
+            yield Page(row, corpus.texts[row], size, *found)
 
 
 def _by_row(table: pl.DataFrame, *names: str) -> dict[int, list[Array]]:

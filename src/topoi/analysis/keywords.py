@@ -9,10 +9,10 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from topoi.analysis.filters import Where, column_of, rows_passing
-from topoi.analysis.rows import as_list, check_top
+from topoi.analysis.rows import check_top, with_ids
 from topoi.analysis.segments import Segments, opened, segments
 from topoi.arrays import Array, offsets_of, release, spans
-from topoi.columns import as_strings, listed, unused
+from topoi.columns import unused
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
@@ -154,20 +154,9 @@ def _groups(found: Segments, chosen: Array, by: str | None) -> tuple[pl.Series |
 
 def _chosen(table: pl.DataFrame, document: Any, where: Where | pl.DataFrame) -> Array:
     if isinstance(where, pl.DataFrame):
-        return _with_ids(table, column_of(where, "id")) & _chosen(table, document, None)
+        return with_ids(table, column_of(where, "id")) & _chosen(table, document, None)
     chosen = rows_passing(table, where)
-    return chosen if document is None else chosen & _with_ids(table, document)
-
-
-def _with_ids(table: pl.DataFrame, wanted: Any) -> Array:
-    ids = pl.Series(list(map(str, as_list(wanted))), dtype=pl.String)
-    column = as_strings(table["id"])
-    if not ids.is_in(column.implode()).all():
-        column, ids = (each.str.strip_chars().str.to_lowercase() for each in (column, ids))
-    if len(absent := ids.filter(~ids.is_in(column.implode()))):
-        present = listed(column.head(9), 8)
-        raise TopoiError(f"No document has {absent[0]!r} as its id. There are: {present}.")
-    return column.is_in(ids.implode()).fill_null(False).to_numpy()
+    return chosen if document is None else chosen & with_ids(table, document)
 
 
 def _in_topic(source: Any, topic: int | None) -> Array | bool:

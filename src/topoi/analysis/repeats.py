@@ -59,7 +59,7 @@ def listing(
         reached = 0
         for place in sorted(places) if folding else ():
             near = page.text[max(reached - 50, place - _CONTEXT, 0) : place + _CONTEXT]
-            seen.update(dict.fromkeys(_runs(near), page.row))
+            seen.update(dict.fromkeys(runs_in(near), page.row))
             reached = place + _CONTEXT
     return Listing(np.array(rows, np.intp), excerpts, np.array(repeats, np.intp))
 
@@ -91,7 +91,7 @@ def _fresh(page: Page, places: list[int], seen: dict[Run, int]) -> str | None:
     new, old = [], 0
     for place in places:
         shown = page.around(place)
-        runs = _runs(shown)
+        runs = runs_in(shown)
         if len(runs) >= _LEAST_RUNS:
             sources = Counter(seen[run] for run in runs if run in seen).most_common(2)
             if sum(times for _, times in sources) >= _REPEATED_RUNS * len(runs):
@@ -103,6 +103,7 @@ def _fresh(page: Page, places: list[int], seen: dict[Run, int]) -> str | None:
     return new[0] if old else page.around(places[0])
 
 
-def _runs(text: str) -> list[Run]:
+def runs_in(text: str) -> list[Run]:
+    """Every four words in a row."""
     words = _WORD.findall(text.lower())
     return list(zip(words, words[1:], words[2:], words[3:], strict=False))

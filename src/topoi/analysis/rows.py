@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array
+from topoi.columns import as_strings
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError, whole_number
 from topoi.model import TopicModel
@@ -37,17 +38,27 @@ def require_documents(corpus: Corpus) -> None:
         )
 
 
-def row_of(corpus: Corpus, id: object) -> int:
-    """The row of the document with this id."""
-    ids, wanted = corpus.table["id"], str(id).strip()
-    rows = (ids == wanted).arg_true()
-    if len(rows):
-        return int(rows[0])
-    near = ids.filter(ids.str.to_lowercase().str.contains(wanted.lower(), literal=True))
-    if len(near) == 1 and near[0].lower() == wanted.lower():
-        return row_of(corpus, near[0])
-    examples = ", ".join((near if len(near) else ids).head(3))
-    raise TopoiError(f"No document has the id {wanted!r}. The model has ids such as {examples}.")
+def with_ids(table: pl.DataFrame, ids: Any) -> Array:
+    """Whether each row has one of some ids, each of which must be there.
+
+    An id's letter case and outer spaces matter only where they tell two documents apart.
+    """
+    wanted = pl.Series(list(map(str, as_list(ids))), dtype=pl.String)
+    known = as_strings(table["id"]).fill_null("")
+    found = known.is_in(wanted.implode())
+    missing = wanted.filter(~wanted.is_in(known.filter(found).implode()))
+    if missing.is_empty():
+        return found.to_numpy()
+    folded, loose = (each.str.strip_chars().str.to_lowercase() for each in (known, missing))
+    alone = folded.filter(folded.is_unique())
+    if len(absent := missing.filter(~loose.is_in(alone.implode()))):
+        near = known.filter(folded.str.contains(absent[0].strip().lower(), literal=True))
+        more = f", nor {len(absent) - 1:,} of the others" if len(absent) > 1 else ""
+        raise TopoiError(
+            f"No document has the id {absent[0]!r}{more}. "
+            f"There are ids such as {', '.join((near if len(near) else known).head(3))}."
+        )
+    return (found | folded.is_in(loose.implode())).to_numpy()
 
 
 def originals(corpus: Corpus, rows: Array) -> pl.Series:
@@ -74,9 +85,9 @@ def with_own_columns(corpus: Corpus, rows: Array, result: pl.DataFrame) -> pl.Da
     return pl.DataFrame([own["id"], *result, *(column for column in own if column.name != "id")])
 
 
-def excerpt(text: str, start: int = 0, size: int = EXCERPT_CHARACTERS) -> str:
-    """A verbatim stretch of `text` from `start`: about `size` characters, ending with a word."""
-    stretch = text[start:].lstrip()[: 4 * size]
+def excerpt(text: str, size: int) -> str:
+    """The verbatim start of `text`: about `size` characters, ending with a word."""
+    stretch = text.lstrip()[: 4 * size]
     # Runs of white space are shown as one space, so they count as one.
     kept = re.match(rf"(?:\s+|\S){{0,{size}}}", stretch)
     shown = kept.group() if kept else ""

@@ -199,13 +199,11 @@ def _renumbered_counts(counts: Counts, numbers: Array, width: int) -> tuple[Coun
 
 def _renumbered_tokens(tokens: Tokens, numbers: Array) -> Tokens:
     words, sizes = ArrayWriter(np.int32), ArrayWriter(np.int64)
-    for rows in spans(tokens.offsets, BLOCK_TOKENS):
-        offsets = tokens.offsets[rows.start : rows.stop + 1]
-        new = numbers[tokens.words[offsets[0] : offsets[-1]]]
+    for _, block in tokens.blocks(BLOCK_TOKENS):
+        new = numbers[block.words]
         known = np.flatnonzero(new >= 0)
         words.append(new[known])
-        sizes.append(np.diff(np.searchsorted(known, offsets - offsets[0])))
-        release(tokens.words)
+        sizes.append(np.diff(np.searchsorted(known, block.offsets)))
     return Tokens(offsets_of(sizes.finish()), words.finish())
 
 

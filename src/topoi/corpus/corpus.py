@@ -1,6 +1,6 @@
 """A prepared collection: the documents, their passages and the words counted in them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from topoi.arrays import Array
+from topoi.arrays import Array, release, spans
 from topoi.counts import Counts
 from topoi.notes import Note
 from topoi.text.recipe import Recipe
@@ -31,6 +31,13 @@ class Tokens:
 
     offsets: Array  # int64
     words: Array  # int32
+
+    def blocks(self, size: int) -> Iterator[tuple[slice, "Tokens"]]:
+        """Consecutive passages with about `size` tokens, and their own tokens."""
+        for rows in spans(self.offsets, size):
+            offsets = self.offsets[rows.start : rows.stop + 1]
+            yield rows, Tokens(offsets - offsets[0], self.words[offsets[0] : offsets[-1]])
+            release(self.words)
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,6 +50,16 @@ class Terms:
     def merger(self) -> "Merger":
         return Merger(self.of_form, Phrases(self.pairs, len(self.stems)), len(self.stems))
 
+    def commonest(self, forms: pl.Series, totals: Array) -> pl.Series:
+        """Each stem's commonest form. A tie goes to the shorter, then to the earlier."""
+        merit = totals << 8 | 255 - forms.str.len_bytes().to_numpy()
+        most = np.zeros(len(self.stems), np.int64)
+        np.maximum.at(most, self.of_form, merit)
+        best = np.flatnonzero(merit == most[self.of_form])
+        chosen = np.full(len(most), len(totals))
+        np.minimum.at(chosen, self.of_form[best], best)
+        return forms.gather(chosen)
+
 
 @dataclass(frozen=True, eq=False)
 class Merger:
@@ -96,19 +106,8 @@ def survey(stream: Stream, terms: Terms, counted: Array, mapper: Mapper) -> Usag
             phrase_spellings[term] = forms[first] + JOINERS[join] + forms[second]
         totals[term] += times
     phrases = [phrase_spellings.get(term) for term in range(len(terms.stems), size)]
-    single = forms.gather(_commonest(terms, form_totals, forms.str.len_bytes().to_numpy()))
+    single = terms.commonest(forms, form_totals)
     return Usage(spread, totals, pl.concat([single, pl.Series(phrases, dtype=pl.String)]))
-
-
-def _commonest(terms: Terms, totals: Array, sizes: Array) -> Array:
-    """Each stem's commonest form. A tie goes to the shorter, then to the earlier."""
-    merit = totals << 8 | 255 - sizes
-    most = np.zeros(len(terms.stems), np.int64)
-    np.maximum.at(most, terms.of_form, merit)
-    best = np.flatnonzero(merit == most[terms.of_form])
-    chosen = np.full(len(most), len(totals))
-    np.minimum.at(chosen, terms.of_form[best], best)
-    return chosen
 
 
 def count_words(

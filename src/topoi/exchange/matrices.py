@@ -12,9 +12,10 @@ import polars as pl
 
 from topoi.arrays import Array
 from topoi.errors import TopoiError
+from topoi.model import MOST_TOPICS
 from topoi.spreadsheet import FORMULA_START
 
-MOST_TOPICS, MOST_WEIGHTS = 20_000, 250_000_000
+MOST_WEIGHTS = 250_000_000
 _BATCH_CELLS = 1 << 18
 _OPENING_ROWS = 20  # among which the header is sought
 _WORD_HEADINGS = {"word", "words", "term", "terms", "token", "vocab", "vocabulary", "feature"}

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from topoi.analysis.segments import joined_counts
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, scratch_array, spans
 from topoi.corpus.corpus import Tokens
 from topoi.corpus.given import as_given, id_table
@@ -96,7 +95,7 @@ def _model(
             yield Counts.from_tokens(offsets, tokens.words[part], width)
             release(mixtures, topics, tokens.words)
 
-    corpus = as_given(joined_counts(counted(), width), words, id_table(ids, len(ids)), tokens)
+    corpus = as_given(Counts.joined(counted(), width), words, id_table(ids, len(ids)), tokens)
     table = topic_word.reshape(count, width)
     sizes, table = table.sum(axis=1), table + max(beta, 1e-12)
     table /= table.sum(axis=1, keepdims=True)

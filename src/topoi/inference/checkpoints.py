@@ -6,11 +6,11 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
+from topoi.about import __version__
 from topoi.archive import MALFORMED, Archive, Member, write_archive
 from topoi.arrays import Array, row_blocks
 from topoi.errors import TopoiError
@@ -120,7 +120,7 @@ class Checkpoints:
                 "other documents or other preparing options": data.hexdigest(),
                 "other settings": repr((self._method, job.topics, job.seed, start)),
                 "another --memory": json.dumps(trainer.plan),
-                "another version of topoi": version("topoi"),
+                "another version of topoi": __version__,
             }
         return self._identity
 

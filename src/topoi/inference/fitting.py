@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from topoi.arrays import Array, ArrayWriter, release, row_blocks, spans
+from topoi.arrays import Array, ArrayWriter, release, row_blocks
 from topoi.corpus.corpus import Corpus, Tokens
 from topoi.errors import TopoiError, whole_number
 from topoi.inference.checkpoints import Checkpoints
@@ -19,9 +19,7 @@ from topoi.inference.memory import fit_allowance, memory_limit
 from topoi.inference.method import Job, Method
 from topoi.inference.runners import Runner, Threads
 from topoi.inference.steering import SeededTopics
-from topoi.model import Record, TopicModel
-
-MOST_TOPICS = 20_000
+from topoi.model import MOST_TOPICS, Record, TopicModel
 
 
 def fit_topics(
@@ -117,10 +115,8 @@ def _in_text_order(model: TopicModel, tokens: Tokens, sampled: Array) -> Array:
     fitted = np.zeros(len(tokens.offsets) - 1, bool)
     fitted[model.corpus.fitted_passages] = True
     topics, used = ArrayWriter(np.int32), 0
-    for rows in spans(tokens.offsets, 1 << 18):
-        offsets = tokens.offsets[rows.start : rows.stop + 1]
-        words = tokens.words[offsets[0] : offsets[-1]]
-        passages = np.repeat(np.arange(rows.start, rows.stop), np.diff(offsets))
+    for rows, own in tokens.blocks(1 << 18):
+        words, passages = own.words, np.arange(rows.start, rows.stop).repeat(np.diff(own.offsets))
         by_word = np.argsort(passages << 32 | words, kind="stable")
         drawn, other = by_word[fitted[passages]], by_word[~fitted[passages]]
         block = np.empty(len(words), np.int32)

@@ -23,6 +23,8 @@ _UNSAVED = re.compile(
     rb'<c r="([A-Z]+[0-9]+)"(?=([^<>]*t="str")?)[^<>]*>\s*<f\b[^<>]*(?:/>|>[^<]*</f>)\s*'
     rb"(?(2)|(?:<v ?/>|<v></v>)?)\s*</c>"
 )
+_OPEN_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^<>]*)>")
+_REPEATS = re.compile(rb"""-repeated=["']([0-9]{1,12})""")
 
 
 def read_workbook(file: File, job: Job) -> Iterator[Batch]:
@@ -50,6 +52,9 @@ def read_workbook(file: File, job: Job) -> Iterator[Batch]:
                     if re.fullmatch(r"xl/worksheets/[^/]*\.xml", part):
                         with package.open(part) as sheet:
                             unsaved += _checked(sheet)
+                    elif part == "content.xml":
+                        with package.open(part) as sheets:
+                            _check_open_document(sheets)
         data = path.read_bytes()
     advice = ""
     if unsaved:
@@ -115,12 +120,38 @@ def _checked(sheet: IO[bytes]) -> list[bytes]:
         rows = set(cells.translate(None, ascii_uppercase.encode()).split())
         height = max([height, *map(int, rows)])
         width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
-        if width * height > MOST_CELLS:
-            raise Unreadable(
-                f"a sheet reaches column {widest.decode()} and row {height:,}, past the limit of "
-                f"{MOST_CELLS:,} cells. Delete the stray cells, or save it as CSV"
-            )
+        _check_reach(width, height)
     return list(unsaved)
+
+
+def _check_open_document(sheets: IO[bytes]) -> None:
+    """Its cells do not say where they are, but each may stand for many."""
+    held, row, rows, column, width = b"", 0, 0, 0, 0
+    while more := sheets.read(BATCH_BYTES):
+        block, mark, rest = (held + more).rpartition(b"<")
+        held = (mark + rest)[:BATCH_BYTES]  # a tag may lie across two
+        for kind, attributes in _OPEN_TAG.findall(block):
+            repeats = b"-repeated=" in attributes and _REPEATS.search(attributes)
+            times = int(repeats[1]) if repeats else 1
+            if kind == b"-cell":
+                column += times
+                if b"value-type" in attributes and (column > width or rows):
+                    width, row, rows = max(width, column), row + rows, 0
+                    _check_reach(width, row)
+            elif kind == b"-row":
+                rows, column = rows + times, 0  # they count once a later cell is filled
+            else:
+                row = rows = width = 0
+
+
+def _check_reach(width: int, height: int) -> None:
+    if width * height > MOST_CELLS:
+        from xlsxwriter.utility import xl_col_to_name
+
+        raise Unreadable(
+            f"a sheet reaches column {xl_col_to_name(width - 1)} and row {height:,}, past the "
+            f"limit of {MOST_CELLS:,} cells. Delete the stray cells, or save it as CSV"
+        )
 
 
 def _sheet(book: fastexcel.ExcelReader, name: str, file: File, job: Job) -> pl.DataFrame:

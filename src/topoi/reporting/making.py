@@ -1,11 +1,11 @@
 """The facts of a corpus and a fit, in plain words."""
 
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from topoi.about import __version__
 from topoi.analysis.ledger import ledger
 from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
@@ -77,7 +77,7 @@ def _settings(model: TopicModel) -> Facts:
         ("Forms of a word merged", "yes" if recipe.stem else "no"),
         ("Boilerplate suppressed", "yes" if recipe.clean else "no"),
         ("Documents split", split),
-        ("Page made by", f"topoi {version('topoi')}"),
+        ("Page made by", f"topoi {__version__}"),
     ]
 
 

@@ -14,10 +14,11 @@ from topoi.analysis.segments import Segments, segments
 from topoi.arrays import Array
 from topoi.corpus.settings import check_min_documents
 from topoi.errors import TopoiError
+from topoi.machine import total_memory
 from topoi.progress import progress
 from topoi.threads import on_threads
 
-MOST_PAIRS = 20_000_000
+MOST_PAIRS, BYTES_PER_PAIR = 20_000_000, 400  # while they are ranked and printed
 
 _counters: WeakKeyDictionary[Segments, PairCounter] = WeakKeyDictionary()
 
@@ -140,6 +141,11 @@ def _counter(found: Segments) -> PairCounter:
     return _counters[found]
 
 
+def _check_listable(pairs: int) -> None:
+    if pairs > 1_000_000 and pairs > (most := min(MOST_PAIRS, total_memory() // BYTES_PER_PAIR)):
+        raise TopoiError(f"There are over {most:,} pairs. Ask for fewer (--top).")
+
+
 class _Ranking:
     """Chooses pairs. A set of them is an array whose rows are a, b, together and a's count."""
 
@@ -179,8 +185,7 @@ class _Ranking:
                 report(block.stop / len(words))
                 best.append(pairs)
                 held = sum(part.shape[1] for part in best)
-                if min(held, self.top or held) > MOST_PAIRS:
-                    raise TopoiError(f"There are over {MOST_PAIRS:,} pairs. Ask for fewer (--top).")
+                _check_listable(min(held, self.top or held))
                 if self.top is not None and held >= self.top:
                     best = [self._best(counter, np.hstack(best))]
                     if self.measure == "mi":

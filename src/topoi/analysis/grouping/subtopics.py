@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from topoi.analysis.grouping.narrowing import narrowed
-from topoi.analysis.rows import as_list, require_documents
+from topoi.analysis.rows import as_list, require_documents, with_ids
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, row_blocks
 from topoi.corpus.corpus import Corpus
@@ -70,16 +69,9 @@ def _named(corpus: Corpus, ids: Iterable[Any]) -> Array:
     """Whether each document has one of the ids."""
     if "id" in getattr(ids, "columns", ()):
         ids = ids["id"]  # type: ignore[index]
-    wanted = pl.Series(list(map(str, as_list(ids))), dtype=pl.String)
-    if not len(wanted):
+    if not (wanted := as_list(ids)):
         raise TopoiError("The selection is empty. Give the id of at least one document.")
-    known = corpus.table["id"]
-    if len(missing := wanted.filter(~wanted.is_in(known.implode()))):
-        more = f", nor {len(missing) - 1:,} of the others" if len(missing) > 1 else ""
-        raise TopoiError(
-            f"No document has the id {missing[0]!r}{more}. List the ids with: topoi documents MODEL"
-        )
-    return known.is_in(wanted.implode()).to_numpy()
+    return with_ids(corpus.table, wanted)
 
 
 def _led_by(model: TopicModel, topic: int) -> Array:

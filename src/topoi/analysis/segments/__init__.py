@@ -27,6 +27,7 @@ from topoi.corpus.given import collected, from_bags, from_tokens
 from topoi.corpus.learning import learn_and_sift, with_languages
 from topoi.corpus.settings import own_stop_words
 from topoi.corpus.stream import Stream, gather
+from topoi.corpus.terms import Terms
 from topoi.counts import Counts
 from topoi.errors import TopoiError
 from topoi.files import PathLike, expanded
@@ -37,7 +38,7 @@ from topoi.text import languages
 from topoi.text.markup import covered
 from topoi.text.recipe import Recipe
 from topoi.text.sifting import Marked, Rules, Sifted, sift_in_place, terms_of
-from topoi.text.tokens import number_strings, tokenise
+from topoi.text.tokens import tokenise
 from topoi.texts import Texts
 from topoi.threads import on_threads
 
@@ -214,7 +215,8 @@ def _count(
 ) -> tuple[Counts, pl.Series, pl.Series, Callable[[], Iterable[Tokens]]]:
     """The `kept` segments' counts, each term's commonest spelling, the terms, and `in_order`."""
     stems = terms_of(stream.forms, recipe)
-    terms, term_of = number_strings(stems)
+    found = Terms.of(stems)
+    terms, term_of = found.stems, found.of_form
     allowed = ~stems.is_in(terms_of(recipe.own_stop_words, recipe).implode()).to_numpy()
 
     def tokens_of(block: slice) -> Tokens:
@@ -227,13 +229,12 @@ def _count(
         tokens = tokens_of(block)
         return Counts.from_tokens(tokens.offsets, tokens.words, len(terms))
 
-    counts = joined_counts(mapper(count, stream.blocks()), len(terms))
+    counts = Counts.joined(mapper(count, stream.blocks()), len(terms))
     totals = np.zeros(len(stems), np.int64)
     for block in row_blocks(stream.form):
         totals += np.bincount(stream.form[block], minlength=len(totals))
-    order = np.lexsort((stream.forms.str.len_bytes().to_numpy(), -totals, term_of))
-    commonest = order[np.searchsorted(term_of[order], np.arange(len(terms)))]
-    return counts, stream.forms.gather(commonest), terms, lambda: mapper(tokens_of, stream.blocks())
+    words = found.commonest(stream.forms, totals)
+    return counts, words, terms, lambda: mapper(tokens_of, stream.blocks())
 
 
 def _as_given(corpus: Corpus, kind: str | int, stop_words: Sequence[str]) -> Segments:
@@ -258,13 +259,10 @@ def _as_given(corpus: Corpus, kind: str | int, stop_words: Sequence[str]) -> Seg
         return Counts(offsets_of(used)[part.offsets], part.words[used], part.values[used], 0)
 
     def in_order() -> Iterator[Tokens]:
-        if (tokens := corpus.tokens) is not None:
-            for block in spans(tokens.offsets, BLOCK_TOKENS):
-                edges = tokens.offsets[block.start : block.stop + 1]
-                yield Tokens(edges - edges[0], tokens.words[edges[0] : edges[-1]])
-                release(tokens.words)
+        if corpus.tokens is not None:
+            yield from (block for _, block in corpus.tokens.blocks(BLOCK_TOKENS))
 
-    joined = joined_counts(map(filtered, spans(counts.offsets, BLOCK_TOKENS)), len(words))
+    joined = Counts.joined(map(filtered, spans(counts.offsets, BLOCK_TOKENS)), len(words))
     return Segments(
         joined,
         owners[kept],
@@ -275,13 +273,3 @@ def _as_given(corpus: Corpus, kind: str | int, stop_words: Sequence[str]) -> Seg
         corpus.representative,
         in_order,
     )
-
-
-def joined_counts(blocks: Iterable[Counts], width: int) -> Counts:
-    """The rows of all the blocks, on disk if they are many."""
-    sizes, words, values = ArrayWriter(np.int64), ArrayWriter(np.int32), ArrayWriter(np.float32)
-    for block in blocks:
-        sizes.append(np.diff(block.offsets))
-        words.append(block.words)
-        values.append(block.values)
-    return Counts(offsets_of(sizes.finish()), words.finish(), values.finish(), width)

@@ -7,7 +7,7 @@ import polars as pl
 
 from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
 from topoi.analysis.repeats import listing
-from topoi.analysis.rows import Topics, best_first, require_documents, row_of, with_own_columns
+from topoi.analysis.rows import Topics, best_first, require_documents, with_ids, with_own_columns
 from topoi.analysis.similarity.neighbourhoods import neighbours
 from topoi.analysis.vectors import (
     alike,
@@ -61,7 +61,7 @@ def similar(
         raise TopoiError(f"Give text as one string, not {type(text).__name__}.")
     allowed = passing(corpus, where, after, before) & in_topics(model, topic) & ~corpus.empty
     if text is None:
-        own = np.array([row_of(corpus, id)])
+        own = np.flatnonzero(with_ids(corpus.table, str(id)))[:1]
         if corpus.empty[own[0]]:
             raise TopoiError(f"The document {id!r} has no modelled words, so none is like it.")
         counts, mixture = document_counts(corpus, own), mixtures_of(model, own)[0]
