@@ -92,7 +92,7 @@ def excerpt(text: str, size: int) -> str:
     kept = re.match(rf"(?:\s+|\S){{0,{size}}}", stretch)
     shown = kept.group() if kept else ""
     if len(shown) < len(stretch) and not stretch[len(shown)].isspace():
-        shown = re.sub(r"\s+\S{1,30}$", "", shown)
+        shown = shown[:-31] + re.sub(r"\s\S{1,30}$", "", shown[-31:])
     return shown.rstrip()
 
 

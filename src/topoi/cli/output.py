@@ -23,6 +23,7 @@ format_option = click.option(
 )
 
 MOST_TABLE_ROWS = 200
+_BLOCK_ROWS = 100_000
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -45,7 +46,9 @@ def show(result: "pl.DataFrame | Iterable[pl.DataFrame]", output_format: str) ->
     """Print a table, or the blocks of a long one, on stdout."""
     import polars as pl
 
-    blocks = [result] if isinstance(result, pl.DataFrame) else result
+    blocks: Iterable[Any] = result
+    if isinstance(result, pl.DataFrame):  # as text, a long table is several times its size
+        blocks = result.iter_slices(_BLOCK_ROWS) if result.height else [result]
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = sys.stdout.encoding if output_format == "table" else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="")

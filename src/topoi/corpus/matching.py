@@ -40,7 +40,7 @@ class Matcher:
         return dict.fromkeys(ignored, IGNORED) | _numbered(self.terms)
 
     @cached_property
-    def _word_numbers(self) -> dict[str, int]:
+    def word_numbers(self) -> dict[str, int]:
         return _numbered(self.words)
 
     @cached_property
@@ -72,27 +72,28 @@ class Matcher:
     def of_forms(self, forms: pl.Series) -> tuple[Terms, Array]:
         """The terms that some spellings make, and each one's word, UNKNOWN or IGNORED."""
         terms = Terms.of(terms_of(forms, self.recipe), self.recipe.phrases)
-        return terms, self._of_terms(terms.names.to_list())
+        return terms, self.of_terms(terms.names.to_list())
 
     def of_words(self, words: Sequence[str]) -> tuple[Sequence[str], Array]:
         """The term behind each of another corpus's words, and its word, UNKNOWN or IGNORED."""
-        exact = np.array([self._word_numbers.get(word, UNKNOWN) for word in words], np.intp)
+        exact = np.array([self.word_numbers.get(word, UNKNOWN) for word in words], np.intp)
         if self.recipe.given or (exact >= 0).all():
             return words, exact
         forms = normalised(pl.Series(words, dtype=pl.String))
         parts = forms.str.replace_all("[-_]", " ").str.split(" ").to_list()
         stems = iter(terms_of([part for each in parts for part in each], self.recipe))
         terms = [" ".join(next(stems) for _ in each) for each in parts]
-        numbers = self._of_terms(terms)
+        numbers = self.of_terms(terms)
         stopped = forms.is_in([word for each in self.recipe.stop_words for word in each]).to_numpy()
         numbers[stopped | ~forms.str.contains(r"\p{L}").to_numpy()] = IGNORED
         return terms, np.where(exact >= 0, exact, numbers)
 
     def spelled(self, word: str) -> str:
         """As the vocabulary has it, where only the case differs; or else in lower case."""
-        return word if word in self._word_numbers else self._by_folded.get(w := word.lower(), w)
+        return word if word in self.word_numbers else self._by_folded.get(w := word.lower(), w)
 
-    def _of_terms(self, terms: Iterable[str]) -> Array:
+    def of_terms(self, terms: Iterable[str]) -> Array:
+        """Each one's word, UNKNOWN or IGNORED."""
         numbers = self._term_numbers
         return np.array([numbers.get(term, UNKNOWN) for term in terms], np.intp)
 

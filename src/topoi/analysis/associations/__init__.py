@@ -174,10 +174,7 @@ class _Ranking:
             queries = words[block, None].tolist()
             pairs = self._pairs(counter, queries, enough(), weakest, rank, block.start)
             pairs[0] = words[block][pairs[0]]
-            if self.top is not None and pairs.shape[1] > self.top:
-                scores = self._scores(counter, pairs)
-                pairs = pairs[:, scores >= np.partition(scores, -self.top)[-self.top]]
-            return pairs
+            return self._strongest(counter, pairs)[0]
 
         best, blocks = [np.empty((4, 0), np.int64)], list(counter.blocks(words))
         with progress("Counting pairs") as report:
@@ -186,13 +183,15 @@ class _Ranking:
                 best.append(pairs)
                 held = sum(part.shape[1] for part in best)
                 _check_listable(min(held, self.top or held))
-                if self.top is not None and held >= self.top:
-                    best = [self._best(counter, np.hstack(best))]
-                    if self.measure == "mi":
-                        weakest = 0.999 * self._scores(counter, best[0][:, -1:])[0]
-                    if spread[words[block.stop - 1]] < enough():
-                        break
-        pairs = self._best(counter, np.hstack(best))
+                # Not after every block, or a long list would be gone through again and again.
+                if self.top is not None and held > 1.25 * self.top:
+                    pairs, least = self._strongest(counter, np.hstack(best))
+                    best, weakest = [pairs], 0.999 * least * (self.measure == "mi")
+                if spread[words[block.stop - 1]] < enough():
+                    break
+        pairs = self._strongest(counter, np.hstack(best))[0]
+        best.clear()
+        pairs = pairs[:, np.lexsort((pairs[1], pairs[0], -self._scores(counter, pairs)))]
         backward = reads_backward(found, pairs[0], pairs[1])
         pairs[:2, backward] = pairs[1::-1, backward]
         pairs[3] = spread[pairs[0]]
@@ -246,9 +245,15 @@ class _Ranking:
     def _scores(self, counter: PairCounter, pairs: Array) -> Array:
         return strength(self.measure, pairs[2], pairs[3], counter.spread[pairs[1]], counter.total)
 
-    def _best(self, counter: PairCounter, pairs: Array) -> Array:
-        order = np.lexsort((pairs[1], pairs[0], -self._scores(counter, pairs)))
-        return pairs[:, order[: self.top]]
+    def _strongest(self, counter: PairCounter, pairs: Array) -> tuple[Array, float]:
+        """The `top` pairs, in no order, and the score that it took to be one."""
+        if self.top is None or pairs.shape[1] <= self.top:
+            return pairs, 0.0
+        scores = self._scores(counter, pairs)
+        least = np.partition(scores, -self.top)[-self.top]
+        above, tied = np.flatnonzero(scores > least), np.flatnonzero(scores == least)
+        tied = tied[np.lexsort(pairs[1::-1, tied])[: self.top - len(above)]]
+        return pairs[:, np.append(above, tied)], least
 
 
 def _table(found: Segments, names: pl.Series, pairs: Array) -> pl.DataFrame:

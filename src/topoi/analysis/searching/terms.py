@@ -117,9 +117,9 @@ def _word_terms(corpus: Corpus, text: str) -> Iterator[Term]:
     stopped = {word for words in recipe.stop_words for word in words}
     weak: dict[str, Term] = {}
     terms: dict[str, Term] = {}
-    for form, stem, number in zip(forms, stems, matcher.of_words(forms)[1].tolist(), strict=True):
+    for form, stem, number in zip(forms, stems, matcher.of_terms(stems).tolist(), strict=True):
         # In a corpus of several languages, one's stop word may be another's noun.
-        if form in stopped and (number < 0 or len(recipe.languages) < 2):
+        if form in stopped and (len(recipe.languages) < 2 or form not in matcher.word_numbers):
             continue
         words = (*[number] * (number >= 0), *matcher.phrases_with.get(stem, ()))
         start = next(stem[:n] for n in range(len(stem), -1, -1) if form.startswith(stem[:n]))
