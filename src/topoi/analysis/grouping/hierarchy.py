@@ -5,8 +5,8 @@ import polars as pl
 
 from topoi.analysis.grouping.ward import clusters_of, ward_merges
 from topoi.analysis.judging.coherence import exclusivity
+from topoi.analysis.labelling.joining import JOINER, unseen
 from topoi.analysis.labelling.labels import labels
-from topoi.analysis.labelling.naming import JOINER, unseen
 from topoi.analysis.likeness import cosines
 from topoi.analysis.ranking import top_words
 from topoi.analysis.samples import pooled_mixtures

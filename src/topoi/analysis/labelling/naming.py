@@ -10,11 +10,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import chain, count
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
+from topoi.analysis.labelling.joining import JOINER, unseen
 from topoi.analysis.labelling.phrasing import Phrasing
 from topoi.analysis.ranking import TINY
 from topoi.analysis.rows import best_first
@@ -24,7 +25,6 @@ from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
 from topoi.text.english import STOP_WORDS
 
-JOINER = " & "
 LONGEST_LABEL = 44  # characters, unless a single word is longer
 TERMS_PER_TOPIC = 60
 PHRASES_PER_TOPIC = 40
@@ -87,14 +87,6 @@ def suggest_labels(model: TopicModel) -> tuple[str, ...]:
         used.update(part.terms for part in parts)
         labels.append(unseen(_text(parts), seen))
     return tuple(labels)
-
-
-def unseen(name: str, seen: set[str]) -> str:
-    """`name`, numbered if it is among those `seen` in any case. It is added to them."""
-    numbered = chain([name], (f"{name} ({copy})" for copy in count(2)))
-    free = next(each for each in numbered if each.casefold() not in seen)
-    seen.add(free.casefold())
-    return free
 
 
 def _text(parts: list[Candidate]) -> str:
