@@ -12,6 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 import topoi
 from topoi.analysis.grouping.narrowing import narrowed
 from topoi.analysis.grouping.ward import clusters_of, ward_merges
+from topoi.analysis.lists import read_ids
 from topoi.cli import main
 
 
@@ -111,3 +112,9 @@ def test_ward_agrees_with_scipy():
     for count in (2, 3, 9, 30, 59):
         ours, theirs = clusters_of(merges, count), fcluster(tree, count, "maxclust")
         assert np.array_equal(ours[:, None] == ours, theirs[:, None] == theirs)
+
+
+@pytest.mark.parametrize("content", ["a b\n007\n", "ID\tscore\r\na b\t1\r\n007\t2\r\n"])
+def test_a_text_file_of_ids_may_have_a_header(tmp_path, content):
+    (tmp_path / "ids.txt").write_bytes(content.encode())
+    assert read_ids(tmp_path / "ids.txt") == ["a b", "007"]

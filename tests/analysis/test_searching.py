@@ -280,3 +280,10 @@ def test_a_query_finds_the_phrases_of_words_taken_as_given(query):
     lists = [["new_york", "taxi"], ["new", "idea", "taxi"], ["old", "idea"]]
     model = topoi.fit(topoi.Corpus.from_tokens(lists), 2)
     assert topoi.search(model, query, exact=True)["id"][0] == "0"
+
+
+@pytest.mark.parametrize("top", ["3", 3.0, True, 0])
+def test_top_must_be_a_whole_number(top):
+    for call in (topoi.search, lambda model, text, top: topoi.similar(model, text=text, top=top)):
+        with pytest.raises(topoi.TopoiError, match=f"not {top!r}"):
+            call(archive(), "anchor", top=top)

@@ -98,35 +98,42 @@ def test_a_common_answer_also_counts_for_those_who_say_more(prose, modelled, ans
     assert all("plums" in modelled(corpus, row) for row in range(60))
 
 
+NAMES = ["Ann Lee", "Bob Ray", "Cy Fox"]
 CHOICES = [
-    *("Too dear", "Price", "Long queues", "Poor choice of fruit", "Open 24 hours"),
+    *("Too dear", "Price", "Long Queues", "Poor choice of fruit", "Open 24 hours"),
     "The staff were not able to answer my simple question",
 ]
 
 
-@pytest.mark.parametrize("most", [1, 3])
-@pytest.mark.parametrize("form", ["{0}\n{1}", "{1}\n\n{0}", "Why did you leave?\n{0}\n{1}"])
-def test_choices_ticked_beside_a_comment_count(prose, modelled, form, most):
+@pytest.mark.parametrize(
+    ("mark", "between", "most"), [("", "\n", 3), ("", ";", 2), ("- ", "\n", 3), ("☑ ", "\n", 1)]
+)
+@pytest.mark.parametrize("form", ["{0}\n{1}", "{1}\n\n{0}", "Why leave?\n{0}\nLeave a note:\n{1}"])
+def test_choices_ticked_beside_a_comment_count(prose, modelled, form, mark, between, most):
     rng = random.Random(0)
-    ticked = [sorted(rng.sample(CHOICES, rng.randint(1, most))) for _ in range(200)]
-    texts = [form.format("\n".join(own), prose(9)) + "\nCOMPANY SECRET" for own in ticked]
+    ticked = [sorted(rng.sample(CHOICES, rng.randint(1, most))) for _ in range(800)]
+    lists = (between.join(mark + choice for choice in own) for own in ticked)
+    texts = [form.format(own, prose(9)) + "\nCOMPANY SECRET" for own in lists]
     corpus, whole = (prepare(texts, phrases=False, keep_boilerplate=keep) for keep in (False, True))
-    for row in range(200):
-        kept = [word for word in modelled(whole, row) if word not in ("leave", "company", "secret")]
+    for row in range(800):
+        kept = [w for w in modelled(whole, row) if w not in ("leave", "note", "company", "secret")]
         assert modelled(corpus, row) == kept
+    assert any("ticked" in note.what for note in corpus.notes)
 
 
 @pytest.mark.parametrize(
-    "lines",
+    ("lines", "doubted"),
     [
-        ["Ann Lee", "Bob Ray", "Cy Fox", "Di Poe"],
-        ["RELEASE IN FULL", "RELEASE IN PART", "WITHHELD ENTIRELY"],
-        ["Describe the fault:", "What is your idea?", "Your question here:"],
+        (["Privileged and confidential", "Attorney work product", "For internal eyes"], True),
+        ([f"{wish}\n{name}" for wish in ("Best wishes", "Warm greetings") for name in NAMES], True),
+        (["RELEASE IN FULL", "RELEASE IN PART", "WITHHELD ENTIRELY"], False),
+        (["Describe the fault:", "What is your idea?", "Your question here:"], False),
     ],
 )
-def test_names_stamps_and_headings_are_no_choices(prose, lines):
-    corpus = prepare([f"{line}\n{prose(9)}" for line in lines * 40], phrases=False)
+def test_stamps_sign_offs_and_headings_are_no_choices(prose, caplog, lines, doubted):
+    corpus = prepare([f"{prose(9)}\n{line}" for line in lines * 60], phrases=False, language="en")
     assert all(word.endswith("x") and len(word) == 5 for word in corpus.words)
+    assert ("--keep-boilerplate" in caplog.text) == doubted
 
 
 @pytest.mark.parametrize(
@@ -134,6 +141,9 @@ def test_names_stamps_and_headings_are_no_choices(prose, lines):
     [
         "2018-01-08 17:40 GMT+01:00 Bob Ray\n<bob at example.org>:",
         "Op di 9 jan. 2018 om 03:26 schreef Bob Ray <bob at example.org\n>:",
+        "Le 03/02/2020 à 10:12, Bob Ray a écrit\xa0:",
+        "Il giorno lun 3 feb 2020 alle ore 10:12 Bob Ray <bob at example.org> ha scritto:",
+        "ma 3. helmik. 2020 klo 10.12 Bob Ray kirjoitti:",
         'Am 24.01.2018 12:13 nachm. schrieb "Bob Ray" <\nbob at example.org>:',
     ],
 )

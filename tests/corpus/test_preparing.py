@@ -150,3 +150,9 @@ def test_vast_texts_do_not_swell_the_sample(monkeypatch):
     texts = Texts.from_batches([pl.Series(["x" * 3000] * 40)])
     slices, sample = blocks.text_blocks(texts, 4000)
     assert sum(slices[number].stop - slices[number].start for number in sample) == 2
+
+
+def test_a_guess_at_the_stop_words_encoding_is_shown(tmp_path, caplog):
+    (tmp_path / "stop.txt").write_bytes("café\r\nnaïve\r\nStraße".encode("cp1252"))
+    prepare(PETS, stop_words=tmp_path / "stop.txt")
+    assert "save it as UTF-8" in caplog.text

@@ -163,3 +163,12 @@ def test_imported_phrases_match_their_words_in_running_text():
         *("united_states", "new york times", "states", "new"),
         *("times", "new_york"),
     ]
+
+
+def test_imported_words_match_as_people_type_them_and_within_longer_phrases():
+    words = ["new_york_city", "new_york", "st._louis", "alzheimer's_disease", "café"]
+    texts = ["New York City", "New York", "St. Louis", "Alzheimer’s disease", "cafe\u0301"]
+    model = topoi.from_topic_word({"a": words}, documents=texts)
+    assert [model.words[word] for word in model.corpus.tokens.words] == words
+    assert sorted(topoi.select(model, query="new_york")["id"]) == ["0", "1"]
+    assert topoi.select(model, query="café")["id"].to_list() == ["4"]

@@ -74,6 +74,14 @@ def test_a_column_chosen_later_is_settled_by_file_too(save):
     assert len(topoi.select(model, where="due=2020-03..2020-03")) == 4
 
 
+def test_so_it_is_beside_the_users_own_column_of_files_and_after_an_update(save):
+    uk = save("uk.csv", "text,due,file\nripe pear,25/03/20,a.pdf\nripe plum,01/03/20,b.pdf\n")
+    us = save("us.csv", "text,due,file\nsour pear,03/04/20,c.pdf\nsour plum,03/05/20,d.pdf\n")
+    for model in (topoi.fit([uk, us], 1), topoi.update(topoi.fit(uk, 1), us)):
+        with pytest.raises(TopoiError, match=r"(us\.csv|update 1) may have the day or the month"):
+            topoi.trends(model, "due", period="month")
+
+
 def test_a_users_own_column_of_files_does_not_part_the_dates(save):
     table = read(save("a.csv", "text,date,file\npear,25/03/2020,a.pdf\nplum,01/03/2020,b.pdf\n"))
     assert table["date"].dt.month().to_list() == [3, 3]

@@ -1,5 +1,6 @@
 """Reading back a short table, of names or ids, that topoi wrote and a person may have edited."""
 
+import re
 from pathlib import Path
 
 import polars as pl
@@ -25,6 +26,17 @@ def read_columns(path: PathLike, *names: str) -> list[tuple[str, ...]]:
             )
         columns.append(unguarded(as_strings(table[found]).fill_null("")))
     return [row for row in zip(*columns, strict=True) if any(row)]
+
+
+def read_ids(path: PathLike) -> list[str]:
+    """The column id of a table, or the lines of a .txt file such as `select` writes."""
+    from topoi.reading.sources import read
+
+    if Path(path).suffix.lower() == ".txt":
+        lines = [line.strip() for line in read(path, input_format="lines")["text"] if line.strip()]
+        if "id" not in re.split(r"[\t,;]", lines[0].lower()):
+            return lines
+    return [row[0] for row in read_columns(path, "id")]
 
 
 def unguarded(cells: pl.Series) -> pl.Series:

@@ -66,7 +66,7 @@ def listing(
 
 def deep_enough(count: int) -> int:
     """How many ranked rows `listing` may need, to list `count`."""
-    return count + _MOST_REPEATS if count > 0 else count
+    return count + _MOST_REPEATS
 
 
 def _pages(corpus: Corpus, ranked: Array, count: int) -> Iterator[Page]:

@@ -13,6 +13,7 @@ from topoi.arrays import Array
 from topoi.corpus.blocks import evenly, read_block, text_blocks
 from topoi.corpus.stream import Stream, gather
 from topoi.corpus.terms import Terms
+from topoi.notes import Note
 from topoi.progress import progress
 from topoi.text.keys import run_starts
 from topoi.text.languages import UNSPACED, detect_languages, stop_words, stopped_tokens
@@ -73,6 +74,7 @@ def learn_and_sift(
     """
     blocks, sample = text_blocks(texts, BOILERPLATE_BYTES if recipe.clean and learn else 0)
     marked: dict[int, Marked] = {}
+    guesses: list[Note] = []
     with progress("Preparing") as report:
         steps = count(1)
 
@@ -85,7 +87,7 @@ def learn_and_sift(
             columns = (read_block(texts, blocks[number]) for number in sample)
             marked.update(zip(sample, run(partial(mark, Rules(recipe)), columns), strict=True))
             subjects = _subjects(table, [blocks[number] for number in sample], recipe)
-            lines, shingles = learn_boilerplate(
+            lines, shingles, guesses = learn_boilerplate(
                 [m.lines for m in marked.values() if m.lines], mapper, subjects
             )
             recipe = replace(
@@ -97,7 +99,8 @@ def learn_and_sift(
             marked.pop(number) if number in marked else read_block(texts, rows)
             for number, rows in enumerate(blocks)
         )
-        return gatherer(run(partial(sifter, Rules(recipe)), work)), recipe
+        stream = gatherer(run(partial(sifter, Rules(recipe)), work))
+    return replace(stream, notes=guesses + stream.notes), recipe
 
 
 def _subjects(table: pl.DataFrame | None, blocks: list[slice], recipe: Recipe) -> Lines | None:

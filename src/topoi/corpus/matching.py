@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, combinations
+from unicodedata import normalize
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,6 +16,13 @@ from topoi.corpus.corpus import Corpus
 from topoi.corpus.terms import IGNORED, UNKNOWN, Terms
 from topoi.text.sifting import Rules, terms_of
 from topoi.text.tokens import normalised
+
+_LONGEST_PHRASE = 12
+
+
+def folded(word: str) -> str:
+    """One spelling for a word in any case, however its accents and apostrophes are typed."""
+    return word.lower() if word.isascii() else normalize("NFC", word.lower()).replace("’", "'")
 
 
 class Matcher:
@@ -45,28 +54,30 @@ class Matcher:
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
-        return {word.lower(): word for word in reversed(self.words)}
+        return {folded(word): word for word in reversed(self.words)}
 
     @cached_property
     def folded_words(self) -> pl.Series:
-        return pl.Series(list(self._by_folded), dtype=pl.String)
+        """With the words of phrases, whose punctuation is their own too."""
+        return pl.Series([*self._by_folded, *chain(*self.given_phrases)], dtype=pl.String)
 
     @cached_property
     def phrases_with(self) -> dict[str, list[int]]:
-        """For each stem, the words that are phrases with it."""
+        """For each stem, or run of them, the words that are longer phrases with it."""
         holders: dict[str, list[int]] = {}
-        terms = {phrase: " ".join(phrase) for phrase in self.recipe.phrases}
+        terms: dict[tuple[str, ...], str] = {each: " ".join(each) for each in self.recipe.phrases}
         for phrase, term in (self.given_phrases if self.recipe.given else terms).items():
             if (number := self._term_numbers.get(term, UNKNOWN)) >= 0:
-                for stem in phrase:
-                    holders.setdefault(stem, []).append(number)
+                for start, stop in combinations(range(min(len(phrase), _LONGEST_PHRASE) + 1), 2):
+                    if stop - start < len(phrase):
+                        holders.setdefault(" ".join(phrase[start:stop]), []).append(number)
         return holders
 
     @cached_property
     def given_phrases(self) -> dict[tuple[str, ...], str]:
         """Of words taken as given, those like "new_york" or "new york", by their folded parts."""
         joined = (word for word in reversed(self.words) if "_" in word or " " in word)
-        split = ((tuple(re.split("[_ ]", word.lower())), word) for word in joined)
+        split = ((tuple(re.split("[_ ]", folded(word))), word) for word in joined)
         return {parts: word for parts, word in split if all(parts)}
 
     def of_forms(self, forms: pl.Series) -> tuple[Terms, Array]:
@@ -90,7 +101,7 @@ class Matcher:
 
     def spelled(self, word: str) -> str:
         """As the vocabulary has it, where only the case differs; or else in lower case."""
-        return word if word in self.word_numbers else self._by_folded.get(w := word.lower(), w)
+        return word if word in self.word_numbers else self._by_folded.get(w := folded(word), w)
 
     def of_terms(self, terms: Iterable[str]) -> Array:
         """Each one's word, UNKNOWN or IGNORED."""

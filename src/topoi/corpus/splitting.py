@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from topoi.arrays import Array, offsets_of, positions_in
-from topoi.corpus.matching import Matcher
+from topoi.corpus.matching import Matcher, folded
 from topoi.text.tokens import number_strings
 
 _IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))  # none is higher
@@ -20,7 +20,9 @@ def given_tokens(matcher: Matcher, texts: pl.Series) -> tuple[pl.DataFrame, list
     as the vocabulary has them, or else in lower case, and its phrases are joined.
     """
     starts, pieces, piece = _pieces(texts)
-    whole = pieces.str.to_lowercase().is_in(matcher.folded_words.implode())
+    pieces = pieces.str.replace_all(r"(\w)’(\w)", "${1}'${2}")
+    keys = pieces.str.to_lowercase().str.normalize("NFC").str.replace_all("’", "'")
+    whole = keys.is_in(matcher.folded_words.implode())
     parted = pieces.zip_with(whole, pieces.str.replace_many(_MARKS, [" "]))
     inner, parts, part = _pieces(parted)
     origins = _text_starts(parted)
@@ -59,16 +61,16 @@ def _with_phrases(
 ) -> pl.DataFrame:
     """Make one token of each phrase, the longest first, and add the phrase to `words`."""
     row, start, end, word = (column.to_numpy(writable=True) for column in tokens)
-    folded, longest = [each.lower() for each in words], max(map(len, phrases))
+    keys, longest = list(map(folded, words)), max(map(len, phrases))
     joins = np.append((start[1:] - end[:-1] == 1) & (row[1:] == row[:-1]), False)
     firsts, seconds = (
-        np.array([each in parts for each in folded], bool)[word]
+        np.array([each in parts for each in keys], bool)[word]
         for parts in ({phrase[place] for phrase in phrases} for place in (0, 1))
     )
     kept = np.ones(len(word), bool)
     for at in np.flatnonzero(joins & firsts & np.roll(seconds, -1)).tolist():
         for last in range(min(at + longest, len(word)) - 1, at, -1) if kept[at] else ():
-            phrase = phrases.get(tuple(folded[number] for number in word[at : last + 1]))
+            phrase = phrases.get(tuple(keys[number] for number in word[at : last + 1]))
             if phrase and joins[at:last].all():
                 word[at], end[at] = words.setdefault(phrase, len(words)), end[last]
                 kept[at + 1 : last + 1] = False

@@ -12,6 +12,7 @@ import polars as pl
 
 from topoi.errors import TopoiError
 from topoi.files import PathLike
+from topoi.notes import log
 from topoi.reading.files import File
 from topoi.reading.job import BATCH_BYTES, ROOM, Job, Options, Unreadable
 
@@ -73,10 +74,18 @@ def decoded(data: bytes, name: str, job: Job) -> str:
 
 def file_text(data: bytes, path: PathLike, encoding: str | None = None) -> str:
     """`decoded`, for a file that is not one of the documents."""
+    job = Job(Options(encoding=encoding))
     try:
-        return decoded(data, str(path), Job(Options(encoding=encoding)))
+        text = decoded(data, str(path), job)
     except Unreadable as error:
         raise TopoiError(f"Cannot read {path}: {error}.") from error
+    # A short list says little of its encoding.
+    if job.notes and (words := re.findall(r"[!-~]*[^\0-\x7f]\S*", text[:HEAD_BYTES])):
+        log.warning(
+            f"{path} is not UTF-8, and was read as having {', '.join(words[:3])}. "
+            "If those are wrong, save it as UTF-8."
+        )
+    return text
 
 
 def decoded_cells(column: pl.Series, job: Job) -> pl.Series:

@@ -1,5 +1,7 @@
 """Dates from several files, each of which may put the day or the month first."""
 
+import re
+
 import polars as pl
 
 from topoi.notes import log
@@ -13,27 +15,35 @@ from topoi.reading.dates import (
     readings_of,
 )
 
+ADDED_IN = "added_in"  # the column that tells updates apart
 FEWEST_WITNESSES = 3  # files that must show one order before it is assumed for others
 _ADVICE = "--date-order day-first or --date-order month-first"
 
 
 def files_of(table: pl.DataFrame) -> pl.Series | None:
-    """The file of each row, in a table that was read from several tables."""
-    files = table.get_column("file", default=None)
-    if files is None or files.dtype != pl.String or files.n_unique() < 2:
-        return None
-    from topoi.reading.formats import names_a_table
+    """Where each row came from, in a table that was read from several tables or added to."""
+    origins = [table[ADDED_IN]] if ADDED_IN in table.columns else []
+    # Our column is numbered where the user has one of that name, which may list anything.
+    named = [c for c in table if re.fullmatch(r"(?i)file(_\d+)?", c.name) and c.dtype == pl.String]
+    if named and (files := pl.select(pl.coalesce(named[::-1])).to_series()).n_unique() > 1:
+        from topoi.reading.formats import names_a_table
 
-    # The user's own column of that name may list anything.
-    ours = all(map(names_a_table, files.drop_nulls().unique()))
-    return files.fill_null("").alias("") if ours else None
+        origins += [files] * all(map(names_a_table, files.drop_nulls().unique()))
+    if not origins:
+        return None
+    return (
+        pl.select(pl.concat_str(origins, separator=": ", ignore_nulls=True)).to_series().alias("")
+    )
 
 
 def column_dates(table: pl.DataFrame, name: str) -> pl.Series:
     """`parse_dates` for a column that was not chosen as the dates while it was read."""
-    if (files := files_of(table)) is None:
-        return parse_dates(table[name])
-    dates, _, warning = dates_by_file(table[name], files, None, strict=True)
+    try:
+        if (files := files_of(table)) is None:
+            return parse_dates(table[name])
+        dates, _, warning = dates_by_file(table[name], files, None, strict=True)
+    except AmbiguousDates as error:
+        raise AmbiguousDates(f"{error} Give it to 'topoi fit', with --date {name!r}.") from error
     if warning:
         log.warning(warning)
     return dates

@@ -24,12 +24,17 @@ HEADER = (
 )
 QUOTE_START = r"[ \t]*(?:[A-Z]{1,3}|[|:] ?)?>"
 _NO_AMOUNT = r"(?: ?[^ \n0-9$€£=].*|  .*| ?$)"  # ">50% agreed" quotes nobody
+# After a date and a time: an address, whatever the language, or a verb.
+_WROTE = (
+    r"(?:>|escribi.|.crit[ \xa0\u202f]?|scritto|escreveu|pisze|napisał\(a\)|kirjoitti|пишет|写道)"
+    "[:：]"
+)
 QUOTE = (
     rf"(?m)^(?:{QUOTE_START}{_NO_AMOUNT}(?:\n{QUOTE_START}.*)*"
     r"|In article <.*"
-    # A date, a time and an address, whatever the language.
-    r"|.{0,30}(?:19|20)[0-9]{2}[^\n:]{1,12}[0-9]:[0-9]{2}.*\n?.*(?:>|escribi.):[ \t\r]*$"
-    r"|(?:On .*[0-9]:[0-9].*\n)?.*(?:writes|wrote|schrieb.*|a écrit ?|escribió):[ \t\r]*$)"
+    rf"|.{{0,60}}(?:19|20)[0-9]{{2}}[^\n:]{{1,16}}[0-9][:.][0-9]{{2}}.*\n?.*{_WROTE}[ \t\r]*$"
+    r"|(?:On .*[0-9]:[0-9].*\n)?.*"
+    r"(?:writes|wrote|schrieb.*|a écrit[ \xa0\u202f]?|escribió):[ \t\r]*$)"
 )
 SIGNATURE = r"\n-- ?\r?\n(?:.*\n){0,8}.*\s*\z"
 DEVICE = (

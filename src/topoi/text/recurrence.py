@@ -5,7 +5,6 @@ its documents is an answer that many gave, or a duplicate, and is left alone. So
 that people ticked on a form.
 """
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +14,8 @@ from typing import Any
 import numpy as np
 
 from topoi.arrays import Array, offsets_of, positions_in
+from topoi.notes import Note
+from topoi.text.choices import ticked
 from topoi.text.keys import KeyIndex, frequent, tally
 from topoi.text.recurring import (
     NOBODY,
@@ -35,7 +36,7 @@ _PAGE_REPEATS = 10  # within the few documents that have it, as a page header do
 _EDGE_SHARE = 0.2  # of the documents, for a few words that open or close them
 _ALONE = 0.25  # texts that say only this, for each that says more, make it an answer
 _FORM_WORDS = 150  # in the usual text, at most
-_LEAST_CHOICES, _MOST_CHOSEN = 3, 0.8  # a line that more of the texts have is part of the form
+_MOST_CHOSEN = 0.95  # a line that more of the texts have is part of the form
 _WIDESPREAD = 0.1  # of the documents; rarer text may be a real message, so one copy is kept
 
 
@@ -55,8 +56,9 @@ def learn_boilerplate(
     blocks: Sequence[Lines],
     mapper: Callable[..., Iterable[Any]] = map,
     subjects: Lines | None = None,
-) -> tuple[Entries, Entries]:
-    """The recurring lines and shingles of some blocks of texts, as a recipe holds them.
+) -> tuple[Entries, Entries, list[Note]]:
+    """The recurring lines and shingles of some blocks of texts, as a recipe holds them, and
+    any guess that was made.
 
     `subjects` are those of the same texts. Like an answer, a subject has something to say.
     """
@@ -66,7 +68,7 @@ def learn_boilerplate(
     line_keys = frequent([block.line_keys for block in blocks], few)
     shingle_keys = frequent([block.shingle_keys for block in blocks], few)
     if not len(line_keys) and not len(shingle_keys):
-        return (), ()
+        return (), (), []
     indexes = KeyIndex(line_keys), KeyIndex(shingle_keys)
     evidence = list(mapper(partial(_gather, *indexes), blocks))
     wholes = [(each.whole_lines, each.whole_shingles) for each in evidence]
@@ -78,7 +80,7 @@ def learn_boilerplate(
     recurs = lines.spread >= many
     recurs |= (lines.holders(sample.mostly_own) >= few) & (lines.length >= SHINGLE)
     recurs |= (lines.repeats >= max(few, _PAGE_REPEATS)) & (lines.length >= 3)
-    choices = lines.choices(recurs, np.concatenate([each.outer for each in evidence]))
+    choices, notes = lines.choices(recurs, np.concatenate([each.outer for each in evidence]))
     line_entries = lines.entries(recurs & ~lines.answers(whole_lines) & ~choices)
 
     shingles = _Tally(sample, [each.shingles for each in evidence], len(shingle_keys))
@@ -88,11 +90,11 @@ def learn_boilerplate(
     recurs |= shingles.holders(sample.mostly_own, sure) >= few
     recurs &= ~shingles.answers(whole_shingles)
     if choices.any():
-        ticked = np.concatenate([*map(partial(_ticked, choices), blocks, evidence)])
-        recurs &= shingles.holders(sample.differs, ticked) <= shingles.spread / 2
+        inside = np.concatenate([*map(partial(_in_choices, choices), blocks, evidence)])
+        recurs &= shingles.holders(sample.differs, inside) == 0
     # With their digits masked, all tables of numbers look alike.
     worded = (entry for entry in shingles.entries(recurs) if max(map(len, entry[0].split())) > 1)
-    return line_entries, tuple(worded)
+    return line_entries, tuple(worded), notes
 
 
 class _Sample:
@@ -103,7 +105,10 @@ class _Sample:
         self.first_rows = offsets_of(np.array([len(each.own) for each in evidence]))
         self.checksums = np.concatenate([each.checksums for each in evidence])
         own = np.concatenate([each.own for each in evidence])
-        self.sizes = sizes = np.concatenate([np.diff(block.offsets) for block in blocks])
+        sizes = np.concatenate([np.diff(block.offsets) for block in blocks])
+        # Mail is short too, but much of it is headers and quotes.
+        plain = sizes.sum() >= 0.9 * sum(len(block.found.form) for block in blocks)
+        self.may_be_forms = plain and np.median(sizes) <= _FORM_WORDS
         original = np.zeros(len(own), bool)
         original[np.unique(self.checksums, return_index=True)[1]] = True
         self.differs = original & (own >= np.maximum(4, 0.05 * sizes))
@@ -137,23 +142,19 @@ class _Tally:
         alone = np.bincount(wholes, minlength=self._count)
         return alone >= np.maximum(3, _ALONE * self.spread)
 
-    def choices(self, recurs: Array, outer: Array) -> Array:
-        """Which recurring lines were ticked on a form: short texts mostly open or close with some
-        of several lines, which are written as phrases rather than as names, stamps or headings.
-        """
+    def choices(self, recurs: Array, outer: Array) -> tuple[Array, list[Note]]:
+        """Which of the recurring lines were ticked on a form, and a note if any were."""
         sample, hits = self._sample, self._hits
         found = recurs & (self.spread <= _MOST_CHOSEN * sample.differs.sum())
-        found &= self.holders(sample.differs, outer) >= 0.8 * self.spread
-        found &= np.median(sample.sizes) <= _FORM_WORDS
-        chosen = np.flatnonzero(found)
-        written = self._of_examples(Lines.verbatim, chosen)
-        # One that is in capitals, or ends as a heading does, is never a choice.
-        found[chosen] = [not (text.isupper() or text.endswith((":", "?"))) for text in written]
-        phrases = np.zeros(self._count, bool)
-        phrases[chosen] = [not (text.istitle() or re.search(r"\d", text)) for text in written]
-        phrases &= found
-        rows = tally(hits.row[phrases[hits.entry] & outer])[0]
-        return found & (phrases.sum() >= _LEAST_CHOICES and 2 * len(rows) > len(sample.sizes))
+        found &= self.holders(sample.differs, outer) >= 0.5 * self.spread
+        if not found.any() or not sample.may_be_forms:
+            return np.zeros_like(found), []
+        chosen = np.flatnonzero(found)[np.argsort(-self.spread[found], kind="stable")]
+        places = np.full(self._count, -1)
+        places[chosen] = np.arange(len(chosen))
+        uses, lines = hits.where(found[hits.entry]), self._of_examples(Lines.verbatim, chosen)
+        found[chosen], notes = ticked(lines, places[uses.entry], uses.row, len(sample.differs))
+        return found, notes
 
     def entries(self, recurs: Array) -> Entries:
         """The chosen candidates, each with the first text to hold it if that keeps its copy."""
@@ -187,10 +188,11 @@ def _gather(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> _Evi
     return _Evidence(lines, shingles, np.diff(edges), sure, outer, checksums, *wholes)
 
 
-def _ticked(choices: Array, block: Lines, evidence: _Evidence) -> Array:
-    """Whether each hit of a shingle starts or ends in a choice."""
+def _in_choices(choices: Array, block: Lines, evidence: _Evidence) -> Array:
+    """Whether each hit of a shingle takes in part of a choice."""
     inside = coverage(block, evidence.lines.where(choices[evidence.lines.entry]))
-    return inside[evidence.shingles.first] | inside[evidence.shingles.first + SHINGLE - 1]
+    before, first = offsets_of(inside), evidence.shingles.first
+    return before[first + SHINGLE] > before[first]
 
 
 def _wholes(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> tuple[Array, Array]:

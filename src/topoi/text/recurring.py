@@ -50,10 +50,11 @@ class Lines:
         runs = table.group_by("run", maintain_order=True).agg(pl.col("word").str.join(" "))
         return runs["word"].to_list()
 
-    def verbatim(self, first: Array, sizes: Array) -> list[str]:
-        """Runs of tokens as they were written, each with the mark that follows it."""
-        starts, ends = self.found.start[self.tokens[first]], self.found.end
-        return list(map(self.found.verbatim, starts, ends[self.tokens[first + sizes - 1]] + 1))
+    def verbatim(self, first: Array, _: Array) -> list[str]:
+        """The lines in which some runs of tokens start, as they were written."""
+        breaks = self.found.line_breaks
+        after = np.searchsorted(breaks, self.found.start[self.tokens[first]])
+        return [line.strip() for line in map(self.found.verbatim, breaks[after - 1], breaks[after])]
 
     def checksums(self, rows: Array) -> Array:
         """The CRC-32 of each of the texts `rows`."""

@@ -8,7 +8,7 @@ import polars as pl
 from topoi.analysis.excerpts import Page
 from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
 from topoi.analysis.repeats import deep_enough, listing
-from topoi.analysis.rows import Topics, best_first, require_documents, with_own_columns
+from topoi.analysis.rows import Topics, best_first, check_top, require_documents, with_own_columns
 from topoi.analysis.searching.queries import Found, find, written_spans
 from topoi.analysis.vectors import mixtures_of, over_passages, overlaps, telling_words
 from topoi.analysis.verbs import needs_model
@@ -51,6 +51,7 @@ def search(
     """
     corpus = model.corpus
     require_documents(corpus)
+    check_top(top)
     allowed = passing(corpus, where, after, before) & in_topics(model, topic)
     found = find(corpus, query, _FEW_MATCHES, allowed)
     scores, mixture = relevance(model, found)

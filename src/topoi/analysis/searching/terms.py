@@ -12,7 +12,7 @@ import polars as pl
 from topoi.analysis.searching.clauses import QUOTED
 from topoi.arrays import Array
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.matching import matcher_of
+from topoi.corpus.matching import folded, matcher_of
 from topoi.corpus.splitting import given_tokens
 from topoi.corpus.terms import IGNORED
 from topoi.errors import TopoiError
@@ -141,7 +141,10 @@ def _given_terms(corpus: Corpus, text: str) -> Iterator[Term]:
     matcher = matcher_of(corpus)
     words = given_tokens(matcher, pl.Series([text]))[1]  # the phrases, and their own words too
     for word, number in zip(words, matcher.of_words(words)[1].tolist(), strict=True):
-        numbers = (*[number] * (number >= 0), *matcher.phrases_with.get(word.lower(), ()))
+        numbers = (
+            *[number] * (number >= 0),
+            *matcher.phrases_with.get(folded(word).replace("_", " "), ()),
+        )
         written = (word,) * (word.lower() in text.lower())
         yield Term(word, numbers, written, counted=number >= 0)
 

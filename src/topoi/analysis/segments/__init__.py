@@ -159,7 +159,8 @@ def segments(
         firsts = np.searchsorted(owners, np.arange(len(rows) + 1))
         representative = find_duplicates(stream.form, stream.offsets[firsts], mapper)[0]
     kept = spoken & (representative == rows)[owners]
-    suppressed, copies = sum(note.count for note in stream.notes), (representative != rows).sum()
+    suppressed = sum(note.count for note in stream.notes if note.kind == "suppressed")
+    copies = (representative != rows).sum()
     if suppressed or copies:
         log.info(
             f"Left out {suppressed:,} stretches of boilerplate and {copies:,} duplicate documents; "

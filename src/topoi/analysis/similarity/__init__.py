@@ -7,7 +7,14 @@ import polars as pl
 
 from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
 from topoi.analysis.repeats import listing
-from topoi.analysis.rows import Topics, best_first, require_documents, with_ids, with_own_columns
+from topoi.analysis.rows import (
+    Topics,
+    best_first,
+    check_top,
+    require_documents,
+    with_ids,
+    with_own_columns,
+)
 from topoi.analysis.similarity.neighbourhoods import neighbours
 from topoi.analysis.vectors import (
     alike,
@@ -55,6 +62,7 @@ def similar(
     """
     corpus = model.corpus
     require_documents(corpus)
+    check_top(top)
     if (id is None) == (text is None):
         raise TopoiError("Give either a document's id or --text, and not both.")
     if not isinstance(text, str | None):
@@ -82,7 +90,7 @@ def similar(
         log.warning("No other document passes the filters.")
     if top is not None and len(rows) > SHORTLIST + 2 * top:
         rough = alike(_rough_cosines(corpus, vector)[rows], overlaps(model, mixture, rows))
-        rows = np.sort(rows[best_first(rough, SHORTLIST + 2 * max(top, 0))])
+        rows = np.sort(rows[best_first(rough, SHORTLIST + 2 * top)])
     scores = np.zeros(len(rows))
     for block in row_blocks(rows, 4096):
         cosines = products(word_vectors(corpus, document_counts(corpus, rows[block])), vector)

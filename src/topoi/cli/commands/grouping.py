@@ -31,7 +31,9 @@ def hierarchy(model_path: str, output_format: str) -> None:
 @model_argument
 @click.argument("number", metavar="[TOPIC]", type=int, required=False)
 @click.option("--topic", type=int, metavar="N", help="The same as TOPIC.")
-@click.option("--ids", "ids_path", metavar="FILE", help="A table with the column id.")
+@click.option(
+    "--ids", "ids_path", metavar="FILE", help="A table with the column id, or a .txt of ids."
+)
 @click.option(
     "-k", "--topics", type=click.IntRange(min=1), metavar="N", help="How many.  [default: chosen]"
 )
@@ -43,14 +45,14 @@ def subtopics(
 ) -> None:
     """Find the topics within one topic, or within a selection of documents."""
     import topoi
-    from topoi.analysis.lists import read_columns
+    from topoi.analysis.lists import read_ids
 
     chosen = {given["number"], given["topic"]} - {None}
     if len(chosen) > 1:
         raise topoi.TopoiError("Name one topic to look within, not two.")
     if output is not None:
         check_output(output, [model_path, ids_path or model_path])
-    ids = None if ids_path is None else [row[0] for row in read_columns(ids_path, "id")]
+    ids = None if ids_path is None else read_ids(ids_path)
     topic = next(iter(chosen), None)
     model = topoi.subtopics(
         topoi.load(model_path), topic, ids=ids, topics=given["topics"], **running
