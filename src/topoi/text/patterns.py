@@ -29,10 +29,11 @@ _WROTE = (
     r"(?:>|escribi.|.crit[ \xa0\u202f]?|scritto|escreveu|pisze|napisał\(a\)|kirjoitti|пишет|写道)"
     "[:：]"
 )
+_FEW_WORDS = r"(?:[^ \n]* ){0,9}[^ \n]*"  # counting characters would make the search 3 times slower
 QUOTE = (
     rf"(?m)^(?:{QUOTE_START}{_NO_AMOUNT}(?:\n{QUOTE_START}.*)*"
     r"|In article <.*"
-    rf"|.{{0,60}}(?:19|20)[0-9]{{2}}[^\n:]{{1,16}}[0-9][:.][0-9]{{2}}.*\n?.*{_WROTE}[ \t\r]*$"
+    rf"|{_FEW_WORDS}(?:19|20)[0-9]{{2}}[^\n:]{{1,16}}[0-9][:.][0-9]{{2}}.*\n?.*{_WROTE}[ \t\r]*$"
     r"|(?:On .*[0-9]:[0-9].*\n)?.*"
     r"(?:writes|wrote|schrieb.*|a écrit[ \xa0\u202f]?|escribió):[ \t\r]*$)"
 )
