@@ -121,11 +121,24 @@ def test_choices_ticked_beside_a_comment_count(prose, modelled, form, mark, betw
     assert any("ticked" in note.what for note in corpus.notes)
 
 
+@pytest.mark.parametrize("count", [60, 300, 1500])
+@pytest.mark.parametrize("between", ["; ", ", "])
+def test_choices_listed_on_one_line_count_in_a_survey_of_any_size(prose, count, between):
+    rng = random.Random(count)
+    lists = (between.join(each for each in CHOICES if rng.random() < 0.4) for _ in range(count))
+    answers = [f"{own}\n{prose(12)}" for own in lists]
+    corpus = prepare([f"{answer}\nFruit Stores, High Street" for answer in answers], phrases=False)
+    whole = prepare(answers, phrases=False, keep_boilerplate=True)
+    assert corpus.lengths.tolist() == whole.lengths.tolist()
+
+
 @pytest.mark.parametrize(
     ("lines", "doubted"),
     [
         (["Privileged and confidential", "Attorney work product", "For internal eyes"], True),
         ([f"{wish}\n{name}" for wish in ("Best wishes", "Warm greetings") for name in NAMES], True),
+        ([f"{wish}, {name}" for wish in ("Best wishes", "Warm greetings") for name in NAMES], True),
+        (["SECRET; PRIVILEGED", "SECRET; DRAFT", "PRIVILEGED; DRAFT"], False),
         (["RELEASE IN FULL", "RELEASE IN PART", "WITHHELD ENTIRELY"], False),
         (["Describe the fault:", "What is your idea?", "Your question here:"], False),
     ],

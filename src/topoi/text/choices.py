@@ -5,16 +5,21 @@ combination, whereas stamps are alternatives and a signature's lines never part.
 """
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 
-from topoi.arrays import Array
+from topoi.arrays import Array, offsets_of
 from topoi.notes import Note, log
+from topoi.text.keys import tally
+from topoi.text.recurring import Hits, Lines, coverage, line_parts
 
+MOST_CHOSEN = 0.95  # what more of the texts have is part of the form
 _COMPARED = 8  # the commonest choices
 _LEAST_COMBINED = 0.8  # of their pairs
 _LEAST_TICKING, _MOST_TICKING = 0.1, 0.5  # of the texts: for choices, and to be worth a doubt
+_LONGEST_ITEM = 20  # words
+_MOSTLY = 0.75  # of a line's words
 _TICK = re.compile(r"[☑☒✓✔✅•▪◦]|\[[xX]\]")
 
 
@@ -29,10 +34,8 @@ def ticked(lines: list[str], line: Array, row: Array, texts: int) -> tuple[Array
     examples = "; ".join(lines[number] for number in np.flatnonzero(possible)[:3])
     marked = np.array([bool(_TICK.match(text)) for text in lines], bool)[line]
     share = len(set(row.tolist())) / texts
-    if share >= _LEAST_TICKING and (marked.mean() > 0.5 or _are_combined(lines, line, row)):
-        log.info(f"Kept recurring lines as choices ticked on a form, such as: {examples}")
-        what = "recurring lines kept as ticked choices"
-        return possible, [Note("guess", what, examples, int(possible.sum()))]
+    if share >= _LEAST_TICKING and (marked.mean() > 0.5 or _are_combined(line, row)):
+        return possible, _kept(examples, int(possible.sum()))
     worded = np.array([not re.search(r"\d", text[3:]) for text in lines], bool)[line]
     if len(set(line[worded].tolist())) > 1 and len(set(row[worded])) > _MOST_TICKING * texts:
         log.warning(
@@ -42,18 +45,55 @@ def ticked(lines: list[str], line: Array, row: Array, texts: int) -> tuple[Array
     return np.zeros(len(lines), bool), []
 
 
-def _are_combined(lines: list[str], line: Array, row: Array) -> bool:
-    """Whether nearly any two are sometimes together and sometimes apart. Some forms list several
-    on one line.
+def listed(blocks: Sequence[Lines], least: int) -> tuple[list[Array], list[Note]]:
+    """For each block, which tokens are in choices, if several are written on one line; and what
+    to tell the user. Such a line may be rare as a whole, but its items recur `least` times.
     """
-    parts = pl.Series(lines).str.replace_all(",", ";").str.split(";").gather(line)
-    uses = pl.DataFrame({"part": parts, "row": row}).explode("part")
-    uses = uses.with_columns(pl.col("part").str.strip_chars()).filter(pl.col("part") != "").unique()
-    by_part = uses.group_by("part").agg("row", size=pl.len())
-    holders = by_part.sort("size", "part", descending=True).head(_COMPARED)["row"]
-    held = np.zeros((len(holders), row.max() + 1), np.int64)
-    for own, rows in zip(held, holders, strict=True):
-        own[rows.to_numpy()] = 1
+    items = list(map(_items, blocks))
+    firsts = offsets_of(np.array([len(block.offsets) - 1 for block in blocks]))
+    keys, counts = tally(np.concatenate([each.entry for each in items]), least)
+    common = keys[counts <= MOST_CHOSEN * firsts[-1]]
+    lists = [_in_lists(block, each, common) for block, each in zip(blocks, items, strict=True)]
+    item = np.concatenate([each.entry for each in lists])
+    row = np.concatenate([each.row + first for each, first in zip(lists, firsts, strict=False)])
+    if len(set(row.tolist())) < _LEAST_TICKING * firsts[-1]:
+        return [], []
+    chosen = [each.where(np.isin(each.entry, item)) for each in items]
+    rows = [each.row + first for each, first in zip(chosen, firsts, strict=False)]
+    block, some = max(zip(blocks, lists, strict=True), key=lambda pair: len(pair[1].row))
+    example = block.verbatim(some.first[:1], some.size[:1])[0]
+    if example.isupper() or not _are_combined(
+        np.concatenate([each.entry for each in chosen]), np.concatenate(rows)
+    ):
+        return [], []
+    return list(map(coverage, blocks, chosen)), _kept(example, len(set(item.tolist())))
+
+
+def _items(block: Lines) -> Hits:
+    data = block.found.data
+    separators = np.flatnonzero((data == ord(";")) | (data == ord(",")))
+    cuts = np.searchsorted(block.found.start[block.tokens], separators)
+    return line_parts(block, cuts, 1, _LONGEST_ITEM)
+
+
+def _in_lists(block: Lines, items: Hits, common: Array) -> Hits:
+    """The `common` items in lines that have several, and little else."""
+    items = items.where(np.isin(items.entry, common))
+    line, sizes = np.searchsorted(block.starts, items.first, "right") - 1, np.diff(block.starts)
+    count, filled = (np.bincount(line, each, len(sizes)) for each in (None, items.size))
+    return items.where(((count >= 2) & (filled >= _MOSTLY * sizes))[line])
+
+
+def _kept(examples: str, count: int) -> list[Note]:
+    log.info(f"Kept recurring lines as choices ticked on a form, such as: {examples}")
+    return [Note("guess", "recurring lines kept as ticked choices", examples, count)]
+
+
+def _are_combined(choice: Array, row: Array) -> bool:
+    """Whether nearly any two of the commonest are sometimes together and sometimes apart."""
+    choices, counts = tally(choice)
+    commonest = choices[np.argsort(-counts, kind="stable")[:_COMPARED]]
+    held = np.array([np.bincount(row, choice == each) > 0 for each in commonest], np.int64)
     together = held @ held.T
     sizes = together.diagonal()
     combined = (together > 0) & (together < 0.9 * np.minimum.outer(sizes, sizes))

@@ -15,7 +15,7 @@ import numpy as np
 
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.notes import Note
-from topoi.text.choices import ticked
+from topoi.text.choices import MOST_CHOSEN, listed, ticked
 from topoi.text.keys import KeyIndex, frequent, tally
 from topoi.text.recurring import (
     NOBODY,
@@ -36,7 +36,6 @@ _PAGE_REPEATS = 10  # within the few documents that have it, as a page header do
 _EDGE_SHARE = 0.2  # of the documents, for a few words that open or close them
 _ALONE = 0.25  # texts that say only this, for each that says more, make it an answer
 _FORM_WORDS = 150  # in the usual text, at most
-_MOST_CHOSEN = 0.95  # a line that more of the texts have is part of the form
 _WIDESPREAD = 0.1  # of the documents; rarer text may be a real message, so one copy is kept
 
 
@@ -80,7 +79,10 @@ def learn_boilerplate(
     recurs = lines.spread >= many
     recurs |= (lines.holders(sample.mostly_own) >= few) & (lines.length >= SHINGLE)
     recurs |= (lines.repeats >= max(few, _PAGE_REPEATS)) & (lines.length >= 3)
-    choices, notes = lines.choices(recurs, np.concatenate([each.outer for each in evidence]))
+    in_lists, notes = listed(blocks, few) if sample.may_be_forms else ([], [])
+    if in_lists:
+        recurs &= ~lines.reaches(in_lists)
+    choices, more = lines.choices(recurs, np.concatenate([each.outer for each in evidence]))
     line_entries = lines.entries(recurs & ~lines.answers(whole_lines) & ~choices)
 
     shingles = _Tally(sample, [each.shingles for each in evidence], len(shingle_keys))
@@ -90,11 +92,13 @@ def learn_boilerplate(
     recurs |= shingles.holders(sample.mostly_own, sure) >= few
     recurs &= ~shingles.answers(whole_shingles)
     if choices.any():
-        inside = np.concatenate([*map(partial(_in_choices, choices), blocks, evidence)])
-        recurs &= shingles.holders(sample.differs, inside) == 0
+        chosen = (each.lines.where(choices[each.lines.entry]) for each in evidence)
+        recurs &= ~shingles.reaches(map(coverage, blocks, chosen))
+    if in_lists:
+        recurs &= ~shingles.reaches(in_lists)
     # With their digits masked, all tables of numbers look alike.
     worded = (entry for entry in shingles.entries(recurs) if max(map(len, entry[0].split())) > 1)
-    return line_entries, tuple(worded), notes
+    return line_entries, tuple(worded), notes + more
 
 
 class _Sample:
@@ -119,7 +123,7 @@ class _Tally:
     """How often each candidate occurs in a sample."""
 
     def __init__(self, sample: _Sample, groups: list[Hits], count: int) -> None:
-        self._sample, self._count = sample, count
+        self._sample, self._groups, self._count = sample, groups, count
         self._hits = hits = Hits(
             np.concatenate([each.entry for each in groups]),
             np.concatenate([each.first for each in groups]),
@@ -137,6 +141,14 @@ class _Tally:
         pairs = (self._hits.entry << 32 | self._hits.row)[witnesses[self._hits.row] & hits]
         return np.bincount(tally(pairs)[0] >> 32, minlength=self._count)
 
+    def reaches(self, marked: Iterable[Array]) -> Array:
+        """Whether each candidate ever takes in a token that is `marked` in its block."""
+        inside = [
+            before[hits.first + hits.size] > before[hits.first]
+            for before, hits in zip(map(offsets_of, marked), self._groups, strict=True)
+        ]
+        return self.holders(self._sample.differs, np.concatenate(inside)) > 0
+
     def answers(self, wholes: Array) -> Array:
         """Whether each candidate is often all that a text says, and so has something to say."""
         alone = np.bincount(wholes, minlength=self._count)
@@ -145,7 +157,7 @@ class _Tally:
     def choices(self, recurs: Array, outer: Array) -> tuple[Array, list[Note]]:
         """Which of the recurring lines were ticked on a form, and a note if any were."""
         sample, hits = self._sample, self._hits
-        found = recurs & (self.spread <= _MOST_CHOSEN * sample.differs.sum())
+        found = recurs & (self.spread <= MOST_CHOSEN * sample.differs.sum())
         found &= self.holders(sample.differs, outer) >= 0.5 * self.spread
         if not found.any() or not sample.may_be_forms:
             return np.zeros_like(found), []
@@ -186,13 +198,6 @@ def _gather(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> _Evi
     checksums = block.checksums(np.arange(len(edges) - 1))
     wholes = _wholes(line_index, shingle_index, block)
     return _Evidence(lines, shingles, np.diff(edges), sure, outer, checksums, *wholes)
-
-
-def _in_choices(choices: Array, block: Lines, evidence: _Evidence) -> Array:
-    """Whether each hit of a shingle takes in part of a choice."""
-    inside = coverage(block, evidence.lines.where(choices[evidence.lines.entry]))
-    before, first = offsets_of(inside), evidence.shingles.first
-    return before[first + SHINGLE] > before[first]
 
 
 def _wholes(line_index: KeyIndex, shingle_index: KeyIndex, block: Lines) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ are wrapped and wherever a scanner has misread a word.
 """
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -109,17 +109,25 @@ def line_hits(lines: Lines, index: KeyIndex) -> Hits:
 def stamp_hits(lines: Lines, index: KeyIndex) -> Hits:
     """The known lines that share a line with other text, across a wide gap."""
     found, tokens = lines.found, lines.tokens
-    opens = np.ones(len(tokens) + 1, bool)
-    opens[1:-1] = found.start.take(tokens[1:]) - found.end.take(tokens[:-1]) >= _COLUMN_GAP
-    opens[lines.starts] = True
+    gaps = found.start.take(tokens[1:]) - found.end.take(tokens[:-1])
+    # Shingles find the longer ones.
+    parts = line_parts(lines, np.flatnonzero(gaps >= _COLUMN_GAP) + 1, _SHORTEST_STAMP, SHINGLE - 1)
+    places, entries = index.find(parts.entry)
+    hits = replace(parts.where(places), entry=entries)
+    return hits.where(hits.size < np.diff(lines.offsets)[hits.row])
+
+
+def line_parts(lines: Lines, cuts: Array, shortest: int, longest: int) -> Hits:
+    """The lines, cut before the tokens `cuts`. A part's `entry` is the key of its words."""
+    opens = np.zeros(len(lines.tokens) + 1, bool)
+    opens[cuts] = opens[lines.starts] = True
     starts = np.flatnonzero(opens)
     first, size = starts[:-1], np.diff(starts)
-    fits = (size >= _SHORTEST_STAMP) & (size < SHINGLE)  # shingles find the longer ones
+    fits = (size >= shortest) & (size <= longest)
     first, size = first[fits], size[fits]
-    keys = _form_keys(found.masked_forms)[found.form[tokens[positions_in(first, size)]]]
-    places, entries = index.find(_line_keys(keys, size))
-    hits = Hits(entries, first[places], size[places], lines.rows_of(first[places]))
-    return hits.where(hits.size < np.diff(lines.offsets)[hits.row])
+    forms = lines.found.form[lines.tokens[positions_in(first, size)]]
+    keys = _line_keys(_form_keys(lines.found.masked_forms)[forms], size)
+    return Hits(keys, first, size, lines.rows_of(first))
 
 
 def shingle_hits(lines: Lines, index: KeyIndex) -> tuple[Hits, Array]:
