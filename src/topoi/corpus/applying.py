@@ -64,8 +64,11 @@ def lookup(corpus: Corpus, text: str | Iterable[str]) -> tuple[Array, list[str]]
     if corpus.recipe.given:
         words = []
         for query, number in zip(queries, matcher.of_words(queries)[1], strict=True):
-            tokens, spelled = given_tokens(matcher, pl.Series([query]))
-            words += [query] if number >= 0 else [spelled[word] for word in tokens["word"]]
+            if number >= 0:
+                words.append(query)
+            else:
+                tokens, spelled = given_tokens(matcher, pl.Series([query]))
+                words += [spelled[word] for word in tokens["word"]]
         numbers = matcher.of_words(words)[1]
         missing = [word for word, number in zip(words, numbers, strict=True) if number < 0]
         return numbers[numbers >= 0], list(dict.fromkeys(missing))

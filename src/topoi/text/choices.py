@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topoi.arrays import Array, offsets_of
+from topoi.arrays import Array
 from topoi.notes import Note, log
 from topoi.text.keys import tally
 from topoi.text.recurring import Hits, Lines, coverage, line_parts
@@ -45,28 +45,27 @@ def ticked(lines: list[str], line: Array, row: Array, texts: int) -> tuple[Array
     return np.zeros(len(lines), bool), []
 
 
-def listed(blocks: Sequence[Lines], least: int) -> tuple[list[Array], list[Note]]:
+def listed_choices(
+    blocks: Sequence[Lines], first_rows: Array, least: int
+) -> tuple[list[Array], list[Note]]:
     """For each block, which tokens are in choices, if several are written on one line; and what
     to tell the user. Such a line may be rare as a whole, but its items recur `least` times.
     """
-    items = list(map(_items, blocks))
-    firsts = offsets_of(np.array([len(block.offsets) - 1 for block in blocks]))
+    items, texts = list(map(_items, blocks)), first_rows[-1]
     keys, counts = tally(np.concatenate([each.entry for each in items]), least)
-    common = keys[counts <= MOST_CHOSEN * firsts[-1]]
+    common = keys[counts <= MOST_CHOSEN * texts]
     lists = [_in_lists(block, each, common) for block, each in zip(blocks, items, strict=True)]
-    item = np.concatenate([each.entry for each in lists])
-    row = np.concatenate([each.row + first for each, first in zip(lists, firsts, strict=False)])
-    if len(set(row.tolist())) < _LEAST_TICKING * firsts[-1]:
+    in_lists = Hits.joined(lists, first_rows)
+    if len(set(in_lists.row.tolist())) < _LEAST_TICKING * texts:
         return [], []
-    chosen = [each.where(np.isin(each.entry, item)) for each in items]
-    rows = [each.row + first for each, first in zip(chosen, firsts, strict=False)]
+    choices = np.unique(in_lists.entry)
+    chosen = [each.where(np.isin(each.entry, choices)) for each in items]
+    uses = Hits.joined(chosen, first_rows)
     block, some = max(zip(blocks, lists, strict=True), key=lambda pair: len(pair[1].row))
     example = block.verbatim(some.first[:1], some.size[:1])[0]
-    if example.isupper() or not _are_combined(
-        np.concatenate([each.entry for each in chosen]), np.concatenate(rows)
-    ):
+    if example.isupper() or not _are_combined(uses.entry, uses.row):
         return [], []
-    return list(map(coverage, blocks, chosen)), _kept(example, len(set(item.tolist())))
+    return list(map(coverage, blocks, chosen)), _kept(example, len(choices))
 
 
 def _items(block: Lines) -> Hits:

@@ -15,7 +15,7 @@ import numpy as np
 
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.notes import Note
-from topoi.text.choices import MOST_CHOSEN, listed, ticked
+from topoi.text.choices import MOST_CHOSEN, listed_choices, ticked
 from topoi.text.keys import KeyIndex, frequent, tally
 from topoi.text.recurring import (
     NOBODY,
@@ -79,7 +79,8 @@ def learn_boilerplate(
     recurs = lines.spread >= many
     recurs |= (lines.holders(sample.mostly_own) >= few) & (lines.length >= SHINGLE)
     recurs |= (lines.repeats >= max(few, _PAGE_REPEATS)) & (lines.length >= 3)
-    in_lists, notes = listed(blocks, few) if sample.may_be_forms else ([], [])
+    forms = sample.may_be_forms
+    in_lists, notes = listed_choices(blocks, sample.first_rows, few) if forms else ([], [])
     if in_lists:
         recurs &= ~lines.reaches(in_lists)
     choices, more = lines.choices(recurs, np.concatenate([each.outer for each in evidence]))
@@ -124,12 +125,7 @@ class _Tally:
 
     def __init__(self, sample: _Sample, groups: list[Hits], count: int) -> None:
         self._sample, self._groups, self._count = sample, groups, count
-        self._hits = hits = Hits(
-            np.concatenate([each.entry for each in groups]),
-            np.concatenate([each.first for each in groups]),
-            np.concatenate([each.size for each in groups]),
-            np.concatenate([each.row + sample.first_rows[n] for n, each in enumerate(groups)]),
-        )
+        self._hits = hits = Hits.joined(groups, sample.first_rows)
         self._example = np.full(count, len(hits.entry))
         np.minimum.at(self._example, hits.entry, np.arange(len(hits.entry)))
         self.length = np.append(hits.size, 0)[self._example]

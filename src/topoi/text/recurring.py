@@ -93,6 +93,16 @@ class Hits:
     size: Array
     row: Array
 
+    @classmethod
+    def joined(cls, groups: list["Hits"], first_rows: Array) -> "Hits":
+        """The hits of several blocks, with the rows counted through them all."""
+        return cls(
+            np.concatenate([each.entry for each in groups]),
+            np.concatenate([each.first for each in groups]),
+            np.concatenate([each.size for each in groups]),
+            np.concatenate([each.row + first_rows[n] for n, each in enumerate(groups)]),
+        )
+
     def where(self, chosen: Array) -> "Hits":
         return Hits(self.entry[chosen], self.first[chosen], self.size[chosen], self.row[chosen])
 
