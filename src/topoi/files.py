@@ -14,6 +14,8 @@ PathLike = str | os.PathLike[str]
 
 def expanded(path: PathLike) -> Path:
     """With "~" as the home folder. `Path.expanduser` would fail on a name such as "~draft.html"."""
+    if not isinstance(path, str | os.PathLike):
+        raise TopoiError(f"Give a file's path as a string or a Path, not {type(path).__name__}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

@@ -17,6 +17,7 @@ from topoi.errors import TopoiError
 from topoi.files import PathLike, expanded, replacing
 from topoi.model import Background, Record, TopicModel
 from topoi.notes import Note
+from topoi.places import Places
 from topoi.text.recipe import Recipe
 from topoi.texts import Texts
 
@@ -55,10 +56,11 @@ def corpus_members(corpus: Corpus, facts: dict[str, Any]) -> Iterator[tuple[str,
     yield "vocabulary.parquet", pl.DataFrame({"word": corpus.words, "term": corpus.terms})
     yield "documents.parquet", corpus.table
     yield "representative.npy", corpus.representative.astype(np.int32, copy=False)
-    for folder in ("texts", "passages", "counts", "tokens"):
-        if (part := getattr(corpus, folder)) is not None:
-            names = (field.name for field in fields(part) if field.name != "width")
-            yield from ((f"{folder}/{name}.npy", getattr(part, name)) for name in names)
+    parts = {name: getattr(corpus, name) for name in ("texts", "passages", "counts", "tokens")}
+    for folder, part in (parts | {"places": corpus.tokens and corpus.tokens.places}).items():
+        for field in fields(part) if part is not None else ():
+            if isinstance(array := getattr(part, field.name), np.ndarray):
+                yield f"{folder}/{field.name}.npy", array
 
 
 def load(path: PathLike, *, documents: bool = True) -> TopicModel:
@@ -193,7 +195,8 @@ def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
     tokens = None
     if "tokens/words.npy" in archive:
         in_order = numbers("tokens/words.npy", None, len(words))
-        tokens = Tokens(offsets("tokens", len(owners), in_order), in_order)
+        places = _read_places(archive, len(in_order)) if "places/start.npy" in archive else None
+        tokens = Tokens(offsets("tokens", len(owners), in_order), in_order, places)
     return replace(
         bare,
         table=table,
@@ -203,6 +206,15 @@ def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
         representative=numbers("representative.npy", table.height, table.height),
         tokens=tokens,
         date_column=manifest["date_column"],
+    )
+
+
+def _read_places(archive: Archive, tokens: int) -> Places:
+    """No kernel uses them, so a wrong one can only spoil an excerpt."""
+    return Places(
+        archive.array("places/start.npy", np.int32, tokens),
+        archive.array("places/size.npy", np.uint8, tokens),
+        archive.array("places/hidden.npy", np.int32, None, 3),
     )
 
 

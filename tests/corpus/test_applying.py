@@ -8,6 +8,7 @@ import pytest
 from topoi import Corpus, prepare
 from topoi.corpus.annotating import annotate
 from topoi.corpus.applying import lookup, prepare_like
+from topoi.corpus.joining import join
 from topoi.text.recipe import Recipe
 
 
@@ -61,7 +62,7 @@ def test_words_taken_as_given():
     assert (dense(new).tolist(), unknown.tolist()) == ([[2, 0, 1.5]], [0.125])
     new, unknown = prepare_like(corpus, ["The U.S. dog, barking"])
     assert (dense(new).tolist(), unknown.tolist()) == ([[1, 1, 1]], [0.25])
-    assert annotate(new, [0])[0].rows() == [(0, 0, 3, 1), (0, 4, 8, 0), (0, 9, 12, 2)]
+    assert spelled_out(new, [0]) == [([("The", "the"), ("U.S.", "U.S."), ("dog", "Dog")], [])]
     numbers, missing = lookup(corpus, ["U.S.", "dog cat"])
     assert (numbers.tolist(), missing) == ([0, 2], ["cat"])
 
@@ -76,19 +77,44 @@ def test_lookup(corpus):
     assert found("") == found([]) == ([], [])
 
 
-def test_annotations_agree_with_the_counts(corpus, texts, modelled):
+def spelled_out(corpus, rows):
+    """For each row, its tokens as written and as words, and its suppressed text."""
+    tokens, words, hidden = annotate(corpus, rows)
+    found = [([], []) for _ in rows]
+    for place, start, end, word in zip(tokens.owners, *tokens[1:], words, strict=True):
+        found[place][0].append((corpus.texts[rows[place]][start:end], corpus.words[word]))
+    for place, start, end in zip(hidden.owners, *hidden[1:], strict=True):
+        found[place][1].append(corpus.texts[rows[place]][start:end])
+    return found
+
+
+def unplaced(corpus):
+    return replace(corpus, tokens=replace(corpus.tokens, places=None))
+
+
+def test_annotations_agree_with_the_counts(corpus, modelled):
     rows = [271, 3, 270, 251]
-    tokens, hidden = annotate(corpus, rows)
-    for row in rows:
-        own = tokens.filter(row=row)
-        spelled = [texts[row][start:end].lower() for _, start, end, _ in own.rows()]
-        assert spelled == [corpus.words[word] for word in own["word"]] == modelled(corpus, row)
-    assert [texts[row][start:end] for row, start, end in hidden.rows()] == [
+    found = spelled_out(corpus, rows)
+    for row, (tokens, _) in zip(rows, found, strict=True):
+        written, words = ([token[side].lower() for token in tokens] for side in (0, 1))
+        assert written == words == modelled(corpus, row)
+    assert [text for _, hidden in found for text in hidden] == [
         "<br>",
         "Secret stamp 3",
         "The minister will telephone the embassy",
     ]
-    assert [table.height for table in annotate(corpus, [])] == [0, 0]
+
+
+def test_places_that_are_held_equal_those_found_by_reading_again(corpus):
+    more = ["Ünïcödé → the White House <b>ambassador</b>", "", "日本 embassy… white\r\nhouse"]
+    grown = join(corpus, prepare_like(corpus, more)[0])
+    rows = list(range(len(grown)))[::-1]
+    assert grown.tokens.places
+    assert spelled_out(grown, rows) == spelled_out(unplaced(grown), rows)
+    assert spelled_out(grown, rows[:1]) == [
+        ([("embassy", "embassy"), ("white\r\nhouse", "white house")], [])
+    ]
+    assert join(unplaced(corpus), prepare_like(corpus, more)[0]).tokens.places is None
 
 
 def test_numba_is_not_imported():

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
 from topoi.analysis.rows import EXCERPT_CHARACTERS, excerpt
 from topoi.arrays import Array, offsets_of, spans
+from topoi.corpus.annotating import annotate
 from topoi.corpus.corpus import Corpus
 
 _SHORTEST_BREAK = 16  # shorter suppressed text, such as a tag, may lie within an excerpt
@@ -25,7 +26,6 @@ class Page:
     text: str
     size: int  # of an excerpt, in characters
     start: Array
-    end: Array
     word: Array
     break_start: Array
     break_end: Array
@@ -84,23 +84,12 @@ class Page:
 
 def pages(corpus: Corpus, rows: Array, size: int = EXCERPT_CHARACTERS) -> Iterator[Page]:
     """The pages of some distinct rows, in order."""
-    from topoi.corpus.annotating import annotate  # all of preparing, which most tables do not need
-
     sizes = corpus.texts.offsets[rows + 1] - corpus.texts.offsets[rows]
     for block in spans(offsets_of(sizes), _BLOCK_BYTES):
-        tokens, hidden = annotate(corpus, rows[block])
-        words = _by_row(tokens, "start", "end", "word")
-        breaks = _by_row(
-            hidden.filter(hidden["end"] - hidden["start"] >= _SHORTEST_BREAK), "start", "end"
-        )
-        none = np.empty(0, np.int64)
-        for row in rows[block].tolist():
-            found = words.get(row, [none] * 3) + breaks.get(row, [none] * 2)
+        tokens, words, hidden = annotate(corpus, rows[block])
+        long = hidden.end - hidden.start >= _SHORTEST_BREAK
+        break_start, break_end = hidden.start[long], hidden.end[long]
+        edges = tokens.offsets.tolist(), offsets_of(long)[hidden.offsets].tolist()
+        for row, (a, b), (c, d) in zip(rows[block].tolist(), *map(pairwise, edges), strict=True):
+            found = tokens.start[a:b], words[a:b], break_start[c:d], break_end[c:d]
             yield Page(row, corpus.texts[row], size, *found)
-
-
-def _by_row(table: pl.DataFrame, *names: str) -> dict[int, list[Array]]:
-    rows, columns = table["row"].to_numpy(), [table[name].to_numpy() for name in names]
-    starts = np.flatnonzero(np.diff(rows, prepend=-1)).tolist()
-    bounds = zip(starts, [*starts[1:], len(rows)], strict=False)
-    return {int(rows[a]): [column[a:b] for column in columns] for a, b in bounds}

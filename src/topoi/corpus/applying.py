@@ -18,6 +18,7 @@ from topoi.corpus.splitting import given_tokens
 from topoi.corpus.stream import Run, gather
 from topoi.corpus.terms import UNKNOWN, count_words, survey
 from topoi.counts import Counts
+from topoi.places import Places, PlaceWriter
 from topoi.reading.collection import Collection
 from topoi.text.sifting import sift
 from topoi.threads import Mapper, on_threads
@@ -127,13 +128,16 @@ def _split_as_given(matcher: Matcher, collection: Collection) -> Corpus:
     texts = collection.texts
     numbers: dict[str, int] = {}
     sizes, ends, flat = ArrayWriter(np.int64), ArrayWriter(np.int64), ArrayWriter(np.int32)
+    places = PlaceWriter()
     for _, block in texts.blocks():
         found, own = given_tokens(matcher, block)
+        places.append(Places.between(found["start"].to_numpy(), found["end"].to_numpy()))
         renumbered = np.array([numbers.setdefault(word, len(numbers)) for word in own], np.int32)
         flat.append(renumbered[found["word"].to_numpy()])
         sizes.append(np.bincount(found["row"].to_numpy(), minlength=len(block)))
         ends.append(block.str.len_chars().to_numpy())
-    tokens, words = Tokens(offsets_of(sizes.finish()), flat.finish()), tuple(numbers)
+    tokens = Tokens(offsets_of(sizes.finish()), flat.finish(), places.finish())
+    words = tuple(numbers)
     counts = Counts.from_tokens(tokens.offsets, tokens.words, len(words))
     corpus = as_given(counts, words, collection.table, tokens)
     return replace(
@@ -201,13 +205,14 @@ def _renumbered_counts(counts: Counts, numbers: Array, width: int) -> tuple[Coun
 
 
 def _renumbered_tokens(tokens: Tokens, numbers: Array) -> Tokens:
-    words, sizes = ArrayWriter(np.int32), ArrayWriter(np.int64)
-    for _, block in tokens.blocks(BLOCK_TOKENS):
+    words, sizes, places = ArrayWriter(np.int32), ArrayWriter(np.int64), PlaceWriter(tokens.places)
+    for rows, block in tokens.blocks(BLOCK_TOKENS):
         new = numbers[block.words]
         known = np.flatnonzero(new >= 0)
         words.append(new[known])
         sizes.append(np.diff(np.searchsorted(known, block.offsets)))
-    return Tokens(offsets_of(sizes.finish()), words.finish())
+        places.append(tokens.places and tokens.places.of_tokens(known + tokens.offsets[rows.start]))
+    return Tokens(offsets_of(sizes.finish()), words.finish(), places.finish())
 
 
 def _unknown_share(corpus: Corpus, unknown_by_passage: Array) -> Array:

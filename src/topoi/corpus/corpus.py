@@ -12,6 +12,7 @@ import polars as pl
 from topoi.arrays import Array, release, spans
 from topoi.counts import Counts
 from topoi.notes import Note
+from topoi.places import Places
 from topoi.text.recipe import Recipe
 from topoi.texts import Texts
 
@@ -31,6 +32,7 @@ class Tokens:
 
     offsets: Array  # int64
     words: Array  # int32
+    places: Places | None = None  # None where the text must be read again to tell them
 
     def blocks(self, size: int) -> Iterator[tuple[slice, "Tokens"]]:
         """Consecutive passages with about `size` tokens, and their own tokens."""

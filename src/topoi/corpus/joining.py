@@ -10,6 +10,7 @@ from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.corpus.duplicates import find_duplicates
 from topoi.corpus.remarks import duplicate_notes
 from topoi.counts import Counts
+from topoi.places import PlaceWriter
 from topoi.reading.joining import joined_tables
 from topoi.texts import Texts
 from topoi.threads import on_threads
@@ -22,7 +23,10 @@ def join(old: Corpus, new: Corpus) -> Corpus:
     tokens = None
     if old.tokens and new.tokens:
         words = chained(old.tokens.words, new.tokens.words)
-        tokens = Tokens(_offsets(old.tokens.offsets, new.tokens.offsets), words)
+        places = PlaceWriter()
+        places.append(old.tokens.places)
+        places.append(new.tokens.places, len(old))
+        tokens = Tokens(_offsets(old.tokens.offsets, new.tokens.offsets), words, places.finish())
     table, notes = joined_tables(old.table, new.table)
     date_column = old.date_column or new.date_column
     corpus = replace(

@@ -18,13 +18,14 @@ from topoi.corpus.corpus import Tokens
 from topoi.counts import Counts
 from topoi.files import replacing
 from topoi.notes import Note, log
+from topoi.places import Places
 from topoi.reading.collection import Bags, Collection
 from topoi.reading.job import Batch, Remember
 from topoi.text.sifting import Sifted
 from topoi.texts import Texts
 from topoi.threads import Mapper
 
-_KINDS = Bags, Batch, Collection, Counts, Note, Sifted, Texts, Tokens
+_KINDS = Bags, Batch, Collection, Counts, Note, Places, Sifted, Texts, Tokens
 _RECORDS = {kind.__name__: kind for kind in _KINDS}
 # Other results come from learning boilerplate, which works on a sample and so is never long.
 _STORED = (Collection, Sifted, np.ndarray, tuple)

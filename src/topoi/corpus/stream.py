@@ -11,6 +11,7 @@ from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
 from topoi.corpus.blocks import BLOCK_TOKENS
 from topoi.corpus.corpus import Passages
 from topoi.notes import Note
+from topoi.places import Places, PlaceWriter
 from topoi.text.keys import run_starts
 from topoi.text.sifting import RECURRING, Sifted, Suppressions
 from topoi.text.tokens import number_strings
@@ -26,6 +27,7 @@ class Run:
     form: Array
     joins: Array
     offsets: Array  # from 0
+    places: Places | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,7 @@ class Stream:
     offsets: Array  # of each passage's tokens
     passages: Passages
     notes: list[Note]
+    places: Places | None
 
     def by_document(self) -> "Stream":
         """The same tokens, with each document as one passage."""
@@ -54,12 +57,13 @@ class Stream:
         """Slices of the passages, each with a like number of tokens."""
         return list(spans(self.offsets, BLOCK_TOKENS))
 
-    def runs(self, blocks: Iterable[slice]) -> Iterator[Run]:
-        """The tokens of each slice of passages."""
+    def runs(self, blocks: Iterable[slice], placed: bool = False) -> Iterator[Run]:
+        """The tokens of each slice of passages, with their places if they are to be `placed`."""
         for block in blocks:
             offsets = self.offsets[block.start : block.stop + 1]
             tokens = slice(offsets[0], offsets[-1])
-            yield Run(self.form[tokens], self.joins[tokens], offsets - offsets[0])
+            places = self.places.of_tokens(tokens) if placed and self.places else None
+            yield Run(self.form[tokens], self.joins[tokens], offsets - offsets[0], places)
             release(self.form, self.joins)
 
 
@@ -67,7 +71,7 @@ def gather(blocks: Iterable[Sifted]) -> Stream:
     """Join blocks, giving their spellings one numbering."""
     lexicon, joins, sizes = _Lexicon(), ArrayWriter(np.uint8), ArrayWriter(np.int64)
     document, start, end = ArrayWriter(np.int32), ArrayWriter(np.int64), ArrayWriter(np.int64)
-    suppressed, rows = _Suppressed(), 0
+    suppressed, places, rows = _Suppressed(), PlaceWriter(), 0
     for block in blocks:
         lexicon.add(block.forms, block.form)
         joins.append(block.joins)
@@ -75,11 +79,13 @@ def gather(blocks: Iterable[Sifted]) -> Stream:
         document.append(block.row + rows)
         start.append(block.start)
         end.append(block.end)
+        places.append(block.places, rows)
         rows += block.row[-1] + 1
         suppressed.add(block.suppressions)
     passages = Passages(document.finish(), start.finish(), end.finish())
     offsets = offsets_of(sizes.finish())
-    return Stream(*lexicon.finish(), joins.finish(), offsets, passages, suppressed.notes())
+    notes = suppressed.notes()
+    return Stream(*lexicon.finish(), joins.finish(), offsets, passages, notes, places.finish())
 
 
 class _Lexicon:

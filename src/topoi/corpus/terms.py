@@ -12,6 +12,7 @@ from topoi.arrays import Array, ArrayWriter, offsets_of
 from topoi.corpus.corpus import Tokens
 from topoi.corpus.stream import Run, Stream
 from topoi.counts import Counts
+from topoi.places import PlaceWriter
 from topoi.text.keys import number_keys, run_starts, tally
 from topoi.text.phrases import JOINERS, Phrases, pair_keys, without_overlaps
 from topoi.text.tokens import number_strings
@@ -115,16 +116,17 @@ def count_words(
 ) -> tuple[Counts, Tokens, Array]:
     """The counts and tokens of the passages, and how many unknown tokens each has."""
     tokens, words, values = ArrayWriter(np.int32), ArrayWriter(np.int32), ArrayWriter(np.float32)
-    sizes = ArrayWriter(np.int64, (3,))
+    sizes, placed = ArrayWriter(np.int64, (3,)), PlaceWriter(stream.places)
     work = partial(_count, terms.merger, np.append(word_of_term, IGNORED).astype(np.int32), width)
-    for counts, block, unknown in mapper(work, stream.runs(stream.blocks())):
+    for counts, block, unknown in mapper(work, stream.runs(stream.blocks(), placed=True)):
         tokens.append(block.words)
+        placed.append(block.places)
         words.append(counts.words)
         values.append(counts.values)
         sizes.append(np.column_stack([np.diff(counts.offsets), np.diff(block.offsets), unknown]))
     pairs, lengths, unknown = sizes.finish().T
     counts = Counts(offsets_of(pairs), words.finish(), values.finish(), width)
-    return counts, Tokens(offsets_of(lengths), tokens.finish()), unknown
+    return counts, Tokens(offsets_of(lengths), tokens.finish(), placed.finish()), unknown
 
 
 def _survey(
@@ -153,8 +155,10 @@ def _survey(
 def _count(
     merger: Merger, word_of_term: Array, width: int, run: Run
 ) -> tuple[Counts, Tokens, Array]:
-    words = word_of_term.take(merger.terms(run)[0])
+    terms, phrases = merger.terms(run)
+    words = word_of_term.take(terms)
     known = np.flatnonzero(words >= 0)
-    tokens = Tokens(np.searchsorted(known, run.offsets), words.take(known))
+    places = run.places and run.places.with_phrases(phrases).of_tokens(known)
+    tokens = Tokens(np.searchsorted(known, run.offsets), words.take(known), places)
     unknown = np.diff(np.searchsorted(np.flatnonzero(words == UNKNOWN), run.offsets))
     return Counts.from_tokens(tokens.offsets, tokens.words, width), tokens, unknown

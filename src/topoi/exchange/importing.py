@@ -1,5 +1,6 @@
 """Models made elsewhere, or written by hand."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -45,6 +46,8 @@ def import_model(
     The other arguments are those of `from_topic_word`. A state brings its own documents as
     tokens, and its own priors; `documents` and `alpha` replace them.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise TopoiError("import_model reads a file. For a matrix in memory, use from_topic_word.")
     path, encoding = expanded(path), reading_options.get("encoding")
     blocks = unpacked(path)
     first = next(blocks, b"")

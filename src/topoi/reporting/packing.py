@@ -42,14 +42,12 @@ def chunk_edges(model: TopicModel, rows: Array) -> list[int]:
 def text_parts(model: TopicModel, rows: Array, edges: list[int], first: int) -> dict[str, bytes]:
     """The text and the marks of some consecutive chunks, of which the first has number `first`."""
     batch = rows[edges[0] : edges[-1]]
-    marks = _marks(model, batch)
-    bounds = np.searchsorted(marks["row"].to_numpy(), np.append(batch, len(model.corpus)))
-    numbers = marks.select("gap", "length", "code").to_numpy().astype("<i4")
+    bounds, numbers = _marks(model, batch)
     texts, parts = read_block(model.corpus.texts, batch), {}
     for chunk in range(len(edges) - 1):
         start, stop = edges[chunk] - edges[0], edges[chunk + 1] - edges[0]
-        own = numbers[bounds[start] : bounds[stop]]
-        values = np.concatenate([np.diff(bounds[start : stop + 1]).astype("<i4"), *own.T])
+        own = numbers[:, bounds[start] : bounds[stop]]
+        values = np.concatenate([np.diff(bounds[start : stop + 1]).astype("<i4"), *own])
         # Small numbers compress far better with all their first bytes together, and so on.
         parts[f"marks-{first + chunk}"] = packed(values.view(np.uint8).reshape(-1, 4).T.tobytes())
         text = texts[start:stop].str.join("").cast(pl.Binary).item()
@@ -57,33 +55,37 @@ def text_parts(model: TopicModel, rows: Array, edges: list[int], first: int) -> 
     return parts
 
 
-def _marks(model: TopicModel, rows: Array) -> pl.DataFrame:
-    """row, gap (from the mark before), length and code: 0 for boilerplate, or the topic plus 1."""
-    # One block, since the page has its own threads.
-    tokens, hidden = annotate(model.corpus, rows, 2 * BATCH_CHUNKS * CHUNK_BYTES)
-    coded = (
-        tokens.drop("word")
-        .with_columns(code=_word_topics(model, rows, tokens) + 1)
-        .filter(pl.col("code") > 0)
+def _marks(model: TopicModel, rows: Array) -> tuple[Array, Array]:
+    """Where each row's marks begin; and in three rows the gap before each, its length and its
+    code: 0 for boilerplate, or the topic plus 1.
+    """
+    tokens, words, hidden = annotate(model.corpus, rows)
+    keys = tokens.owners << 32 | tokens.start
+    codes = _word_topics(model, rows, keys, words) + 1
+    keys, ends, codes = keys[codes > 0], tokens.end[codes > 0], codes[codes > 0]
+    inserted = hidden.owners << 32 | hidden.start
+    at = np.searchsorted(keys, inserted, "right")
+    keys, ends, codes = (
+        np.insert(*each) for each in ((keys, at, inserted), (ends, at, hidden.end), (codes, at, 0))
     )
-    marks = pl.concat([coded, hidden.with_columns(code=pl.lit(0, pl.Int64))])
-    marks = marks.sort(pl.col("row") * (1 << 32) + pl.col("start"), maintain_order=True)
-    before = pl.when(pl.col("row") == pl.col("row").shift()).then(pl.col("end").shift())
-    return marks.with_columns(
-        gap=pl.col("start") - before.fill_null(0), length=pl.col("end") - pl.col("start")
-    )
+    bounds, starts = np.searchsorted(keys, np.arange(len(rows) + 1) << 32), keys & 0xFFFFFFFF
+    before = np.append(0, ends)
+    before[bounds] = 0
+    return bounds, np.array([starts - before[:-1], ends - starts, codes], "<i4")
 
 
-def _word_topics(model: TopicModel, rows: Array, tokens: pl.DataFrame) -> Array:
-    """Each token's likeliest topic among its passage's main ones, or -1 for the background."""
+def _word_topics(model: TopicModel, rows: Array, keys: Array, word: Array) -> Array:
+    """Each token's likeliest topic among its passage's main ones, or -1 for the background.
+
+    A token's key is the place of its document in `rows`, shifted, and its start there.
+    """
     corpus = model.corpus
-    row, start, word = (tokens[name].to_numpy() for name in ("row", "start", "word"))
     firsts = corpus.passage_offsets[rows]
-    own = positions_in(firsts, corpus.passage_offsets[rows + 1] - firsts)
-    owners = corpus.passages.document[own].astype(np.int64)
+    counts = corpus.passage_offsets[rows + 1] - firsts
+    own = positions_in(firsts, counts)
     # What comes before a document's first passage counts with it.
-    starts = np.where(own == corpus.passage_offsets[owners], 0, corpus.passages.start[own])
-    edges = np.searchsorted((row << 32) + start, (owners << 32) + starts)
+    starts = np.where(own == firsts.repeat(counts), 0, corpus.passages.start[own])
+    edges = np.searchsorted(keys, np.arange(len(rows)).repeat(counts) << 32 | starts)
     mixtures, sizes = model.passage_topic[own], np.diff(edges, append=len(word))
     main = np.argsort(-mixtures, axis=1)[:, : 1 if model.one_topic_each else _CANDIDATE_TOPICS]
     topics, best = np.zeros(len(word), np.int64), np.full(len(word), -1.0)

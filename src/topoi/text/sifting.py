@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import RLock
 
 import numpy as np
 import polars as pl
 
 from topoi.arrays import Array
+from topoi.places import Places
 from topoi.text.keys import run_starts
 from topoi.text.languages import stems, stopped_tokens
 from topoi.text.markup import KINDS, Spans, find_markup
@@ -60,6 +61,7 @@ class Sifted:
     start: Array
     end: Array
     suppressions: Suppressions
+    places: Places | None = None
 
 
 def mark(rules: Rules, texts: pl.Series, with_lines: bool = True) -> Marked:
@@ -74,12 +76,16 @@ def mark(rules: Rules, texts: pl.Series, with_lines: bool = True) -> Marked:
 
 
 def sift(rules: Rules, block: pl.Series | Marked) -> Sifted:
-    """The content words of a block of texts, by passage."""
-    return sift_in_place(rules, block)[0]
+    """The content words of a block of texts, by passage, with their places."""
+    with _in_turn(block):
+        sifted, found, kept, spans = sift_in_place(rules, block)
+        _, start, end = found.located(found.start.take(kept), found.end.take(kept))
+        hidden = np.column_stack(found.located(*_united(spans))).astype(np.int32)
+        return replace(sifted, places=replace(Places.between(start, end), hidden=hidden))
 
 
 def sift_in_place(rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Scan, Array, Spans]:
-    """As `sift`, with the scan, the place in it of each content word, and what was suppressed."""
+    """The content words, the scan, which of its tokens they are, and what was suppressed."""
     with _in_turn(block):
         marked = block if isinstance(block, Marked) else mark(rules, block, bool(rules.boilerplate))
         return _sifted(rules, marked)
@@ -115,8 +121,7 @@ def _sifted(rules: Rules, block: Marked) -> tuple[Sifted, Scan, Array, Spans]:
         joins,
         offsets,
         rows,
-        found.characters(rows, start),
-        found.characters(rows, end),
+        *found.located(start, end)[1:],
         _suppressions(found, spans),
     )
     return sifted, found, kept, spans
@@ -136,6 +141,13 @@ def _with_recurring(spans: Spans, found: Scan, tokens: Array) -> Spans:
         np.append(spans.start, found.start[tokens[opens]]),
         np.append(spans.end, found.end[tokens[np.roll(opens, -1)]]),
     )
+
+
+def _united(overlapping: Spans) -> tuple[Array, Array]:
+    order = np.argsort(overlapping.start)
+    start, reach = overlapping.start[order], np.maximum.accumulate(overlapping.end[order])
+    opens = start > np.append(-1, reach)[:-1]
+    return start[opens], reach[np.roll(opens, -1)]
 
 
 def _suppressions(found: Scan, spans: Spans) -> Suppressions:

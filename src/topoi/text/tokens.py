@@ -73,17 +73,23 @@ class Scan:
         """Whether each text has any of some ascending positions in `data`."""
         return np.diff(np.searchsorted(positions, self.text_starts)) > 0
 
-    def characters(self, rows: Array, positions: Array) -> Array:
-        """Positions in `data`, as offsets in characters into the texts `rows`."""
-        starts = self.text_starts[rows]
-        if not len(self._continuations):
-            return positions - starts
-        before = np.searchsorted(self._continuations, self.text_starts)[rows]
-        return positions - starts - (np.searchsorted(self._continuations, positions) - before)
+    def located(self, start: Array, end: Array) -> tuple[Array, Array, Array]:
+        """Ascending stretches of `data`: each one's text, and its start and end in characters."""
+        sizes = np.diff(np.searchsorted(start, self.text_starts))
+        origins = self._in_characters(self.text_starts)[:-1].repeat(sizes)
+        rows = np.arange(len(sizes)).repeat(sizes)
+        return rows, self._in_characters(start) - origins, self._in_characters(end) - origins
 
     def verbatim(self, start: int, end: int) -> str:
         """The text between two positions in `data`."""
         return self.data[start:end].tobytes().decode(errors="ignore")
+
+    def _in_characters(self, ascending: Array) -> Array:
+        inner = self._continuations
+        if len(inner) > len(ascending):
+            return ascending - np.searchsorted(inner, ascending)
+        runs = np.diff(np.searchsorted(ascending, inner, "right"), prepend=0, append=len(ascending))
+        return ascending - np.arange(len(runs)).repeat(runs)
 
     @cached_property
     def _continuations(self) -> Array:
@@ -106,13 +112,11 @@ def tokenise(texts: pl.Series, segment: bool | None = None) -> Words:
     found = scan(texts, segment)
     kept = np.flatnonzero(found.is_word[found.form])
     numbers = (np.cumsum(found.is_word) - 1).astype(np.int32)
-    rows = found.rows[kept]
     return Words(
         found.forms.filter(found.is_word),
         numbers[found.form[kept]],
         np.searchsorted(kept, found.offsets),
-        found.characters(rows, found.start[kept]),
-        found.characters(rows, found.end[kept]),
+        *found.located(found.start[kept], found.end[kept])[1:],
     )
 
 

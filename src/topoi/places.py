@@ -1,0 +1,58 @@
+"""Where the tokens and the suppressed text lie in the verbatim documents."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from topoi.arrays import Array, ArrayWriter, release, row_blocks
+
+_LONGEST = 255  # characters; more than two of the longest words
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Token `i` is `text[start[i]:start[i] + size[i]]` of its own document, in characters."""
+
+    start: Array  # int32
+    size: Array  # uint8
+    # int32, a row for each suppressed stretch in order: its document, start and end.
+    hidden: Array = field(default_factory=lambda: np.empty((0, 3), np.int32))
+
+    @classmethod
+    def between(cls, start: Array, end: Array) -> "Places":
+        return cls(start.astype(np.int32), np.minimum(end - start, _LONGEST).astype(np.uint8))
+
+    def of_tokens(self, tokens: Array | slice) -> "Places":
+        """Some tokens alone, with no suppressed text."""
+        release(self.start, self.size)
+        return Places(self.start[tokens], self.size[tokens])
+
+    def with_phrases(self, firsts: Array) -> "Places":
+        """With each of the tokens `firsts` stretched to the end of the next one."""
+        size, ends = self.size.copy(), self.start[firsts + 1] + self.size[firsts + 1]
+        size[firsts] = np.minimum(ends - self.start[firsts], _LONGEST)
+        return Places(self.start, size, self.hidden)
+
+
+class PlaceWriter:
+    """Joins the places of consecutive documents. If any are unknown, all are."""
+
+    def __init__(self, hidden_as: Places | None = None) -> None:
+        """`hidden_as` has the suppressed text of all the documents, if only tokens will come."""
+        self._start, self._size = ArrayWriter(np.int32), ArrayWriter(np.uint8)
+        self._hidden, self._known = ArrayWriter(np.int32, (3,)), True
+        if hidden_as:
+            self._hidden.append(hidden_as.hidden)
+
+    def append(self, places: Places | None, first_row: int = 0) -> None:
+        if places is None:
+            self._known = False
+            return
+        for writer, array in ((self._start, places.start), (self._size, places.size)):
+            for tokens in row_blocks(array):
+                writer.append(array[tokens])
+        self._hidden.append(places.hidden + np.array([first_row, 0, 0], np.int32))
+
+    def finish(self) -> Places | None:
+        places = Places(self._start.finish(), self._size.finish(), self._hidden.finish())
+        return places if self._known else None
