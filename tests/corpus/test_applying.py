@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from topoi import Corpus, prepare
-from topoi.corpus.annotating import annotate
+from topoi.corpus.annotating import PAGE, annotate
 from topoi.corpus.applying import lookup, prepare_like
 from topoi.corpus.joining import join
 from topoi.text.recipe import Recipe
@@ -81,10 +81,14 @@ def spelled_out(corpus, rows):
     """For each row, its tokens as written and as words, and its suppressed text."""
     tokens, words, hidden = annotate(corpus, rows)
     found = [([], []) for _ in rows]
-    for place, start, end, word in zip(tokens.owners, *tokens[1:], words, strict=True):
-        found[place][0].append((corpus.texts[rows[place]][start:end], corpus.words[word]))
-    for place, start, end in zip(hidden.owners, *hidden[1:], strict=True):
-        found[place][1].append(corpus.texts[rows[place]][start:end])
+
+    def written(start, end):
+        return corpus.texts[rows[start // PAGE]][start % PAGE : end % PAGE]
+
+    for start, end, word in zip(*tokens, words, strict=True):
+        found[start // PAGE][0].append((written(start, end), corpus.words[word]))
+    for start, end in zip(*hidden, strict=True):
+        found[start // PAGE][1].append(written(start, end))
     return found
 
 

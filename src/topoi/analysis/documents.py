@@ -49,7 +49,7 @@ def document_blocks(
         rows = np.flatnonzero(corpus.distinct)
         rows = rows[reading_order(corpus, rows, topic_shares(model, topic)[rows])]
         weights = telling_words(model, [topic])
-        shown = listing(corpus, rows, lambda page: page.typical(weights), quoted_rows(top))
+        shown = listing(corpus, rows, lambda pages: pages.typical(weights), quoted_rows(top))
         rows, excerpts = shown.then_rest(rows)[:top], shown.excerpts
     for block in _blocks(model, rows):
         table = _mixtures(model, block)

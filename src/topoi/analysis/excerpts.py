@@ -1,95 +1,101 @@
 """Choosing the stretch of a document that shows why it was listed."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from topoi.analysis.rows import EXCERPT_CHARACTERS, excerpt
 from topoi.arrays import Array, offsets_of, spans
-from topoi.corpus.annotating import annotate
+from topoi.corpus.annotating import PAGE, annotate
 from topoi.corpus.corpus import Corpus
 
 _SHORTEST_BREAK = 16  # shorter suppressed text, such as a tag, may lie within an excerpt
 _SHORTEST_EXCERPT = 40
 _BLOCK_BYTES = 4 << 20
-_SENTENCE_START = re.compile(r"(?<!\b[A-Z])(?<!\bM[rs])[.!?][\"”')]*\s+|[。！？]|\n\s*\n|>\s*")
+_GAIN_UNITS = 1 << 32  # sums of whole numbers are exact, so no page's choice depends on another's
+# A search is five times faster if its pattern opens with a set of characters.
+_SENTENCE_START = re.compile(
+    r"[.!?。！？\n>](?:(?<=[.!?])(?<!\b[A-Z].)(?<!\bM[rs].)[\"”')]*\s+"
+    r"|(?<=[。！？])|(?<=\n)\s*\n|(?<=>)\s*)"
+)
 
 
-@dataclass(frozen=True, eq=False)
-class Page:
-    """A document's text, with its modelled words and its long stretches of suppressed text."""
+class Pages:
+    """Some documents' text, with their modelled words and their long stretches of suppressed text.
 
-    row: int
-    text: str
-    size: int  # of an excerpt, in characters
-    start: Array
-    word: Array
-    break_start: Array
-    break_end: Array
+    A spot is a character's place in its text, plus PAGE times the text's place among these.
+    """
 
-    @property
-    def lead(self) -> int:
-        """The furthest back that a sentence's start is sought."""
-        return self.size * 5 // 12
+    def __init__(self, corpus: Corpus, rows: Array, size: int) -> None:
+        self.rows, self._size = rows, size
+        self.texts = [corpus.texts[row] for row in rows.tolist()]
+        (self.start, _), self.word, hidden = annotate(corpus, rows)
+        long = hidden.end - hidden.start >= _SHORTEST_BREAK
+        self._break_start = np.append(hidden.start[long], len(rows) * PAGE)
+        self._break_end = [0, *hidden.end[long].tolist()]
+        self._lead = size * 5 // 12  # the furthest back that a sentence's start is sought
 
-    def best_places(self, start: Array, gain: Array, group: Array | None = None) -> Array:
-        """The ascending positions `start`, best first by the marks in the window that each opens.
+    def merits(self, spots: Array, gain: Array, group: Array | None = None) -> Array:
+        """For each of some ascending spots, the gain of those in the window that it opens.
 
-        With `group`, a window gains most from the first mark of each group.
+        With `group`, a window gains most from the first spot of each group.
         """
-        if len(start) < 2:
-            return start
-        ahead = np.concatenate([self.break_start, [len(self.text)]])
-        breaks = ahead[self.break_start.searchsorted(start, "right")]
-        limit = np.minimum(start + self.size * 2 // 3, breaks)
-        last = start.searchsorted(limit)
+        breaks = self._break_start[self._break_start.searchsorted(spots, "right")]
+        limit = np.minimum(spots + self._size * 2 // 3, breaks)
+        last = spots.searchsorted(limit)
 
         def summed(values: Array) -> Array:
-            running = np.concatenate([[0], values.cumsum()])
+            running = offsets_of(values)
             return running[last] - running[:-1]
 
-        scores = summed(gain)
+        merits = summed((gain * _GAIN_UNITS).astype(np.int64)) / _GAIN_UNITS
         if group is not None:
-            scores *= 0.1
-            for each in sorted(set(group.tolist())):
-                scores += (summed(group == each) > 0) * gain[group == each][0]
+            merits *= 0.1
+            for each in np.flatnonzero(np.bincount(group)):
+                merits += (summed(own := group == each) > 0) * gain[own.argmax()]
             # Of two equal matches, the one amid prose says more than the one in a subject line.
-            prose = self.start.searchsorted(limit) - self.start.searchsorted(start - self.lead)
-            scores *= 1 + np.minimum(prose, 15) / 30
-        return start[np.argsort(-scores, kind="stable")]
+            prose = self.start.searchsorted(limit) - self.start.searchsorted(spots - self._lead)
+            merits *= 1 + np.minimum(prose, 15) / 30
+        return merits
 
-    def around(self, place: int) -> str:
-        """A verbatim excerpt that holds `place`, and if it can starts a sentence."""
-        after = int(self.break_end.searchsorted(place, "right"))
-        floor = int(self.break_end[after - 1]) if after else 0
-        ceiling = int(self.break_start[after]) if after < len(self.break_start) else len(self.text)
-        reach = max(floor, place - self.lead)
-        openings = [found.end() for found in _SENTENCE_START.finditer(self.text, reach, place)]
+    def by_page(self, spots: Array, merits: Array) -> list[list[int]]:
+        """Each page's own of some ascending spots, best first."""
+        ranked = spots[np.lexsort((-merits, spots // PAGE))].tolist()
+        return [ranked[a:b] for a, b in pairwise(self._edges(spots).tolist())]
+
+    def typical(self, weights: Array) -> list[list[int]]:
+        """Each page's spot whose words weigh most, given a weight for every word."""
+        merits, edges = self.merits(self.start, weights[self.word]), self._edges(self.start)
+        return [
+            [int(self.start[a + merits[a:b].argmax()])] if a < b else []
+            for a, b in pairwise(edges.tolist())
+        ]
+
+    def around(self, spot: int) -> str:
+        """A verbatim excerpt that holds `spot`, and if it can starts a sentence."""
+        page, place = divmod(spot, PAGE)
+        text, lead, after = self.texts[page], self._lead, bisect_right(self._break_end, spot)
+        floor = max(0, self._break_end[after - 1] - page * PAGE)
+        ceiling = min(len(text), int(self._break_start[after - 1]) - page * PAGE)
+        reach = max(floor, place - lead)
+        openings = [found.end() for found in _SENTENCE_START.finditer(text, reach, place)]
         if openings or reach == floor:
             start = openings[-1] if openings else floor
         else:
-            space = re.search(r"\s", self.text[place - self.lead // 2 : place])
-            start = place - self.lead // 2 + (space.end() if space else 0)
+            space = re.search(r"\s", text[place - lead // 2 : place])
+            start = place - lead // 2 + (space.end() if space else 0)
         if ceiling <= place or ceiling - start < _SHORTEST_EXCERPT:
-            ceiling = len(self.text)
-        return excerpt(self.text[start : min(ceiling, start + 4 * self.size + 1)], self.size)
+            ceiling = len(text)
+        return excerpt(text[start : min(ceiling, start + 4 * self._size + 1)], self._size)
 
-    def typical(self, weights: Array) -> Array:
-        """The place whose words weigh most, given a weight for each word of the vocabulary."""
-        return self.best_places(self.start, weights[self.word])[:1]
+    def _edges(self, spots: Array) -> Array:
+        return spots.searchsorted(np.arange(len(self.rows) + 1) * PAGE)
 
 
-def pages(corpus: Corpus, rows: Array, size: int = EXCERPT_CHARACTERS) -> Iterator[Page]:
-    """The pages of some distinct rows, in order."""
+def pages_of(corpus: Corpus, rows: Array, size: int = EXCERPT_CHARACTERS) -> Iterator[Pages]:
+    """Some rows in order, a few megabytes at a time, for excerpts of `size` characters."""
     sizes = corpus.texts.offsets[rows + 1] - corpus.texts.offsets[rows]
-    for block in spans(offsets_of(sizes), _BLOCK_BYTES):
-        tokens, words, hidden = annotate(corpus, rows[block])
-        long = hidden.end - hidden.start >= _SHORTEST_BREAK
-        break_start, break_end = hidden.start[long], hidden.end[long]
-        edges = tokens.offsets.tolist(), offsets_of(long)[hidden.offsets].tolist()
-        for row, (a, b), (c, d) in zip(rows[block].tolist(), *map(pairwise, edges), strict=True):
-            found = tokens.start[a:b], words[a:b], break_start[c:d], break_end[c:d]
-            yield Page(row, corpus.texts[row], size, *found)
+    return (Pages(corpus, rows[block], size) for block in spans(offsets_of(sizes), _BLOCK_BYTES))

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from topoi.analysis.excerpts import Page, pages
+from topoi.analysis.excerpts import Pages, pages_of
 from topoi.analysis.rows import EXCERPT_CHARACTERS
 from topoi.arrays import Array
+from topoi.corpus.annotating import PAGE
 from topoi.corpus.corpus import Corpus
 
 _LEAST_RUNS = 7  # a shorter excerpt is something that many people may write
@@ -21,6 +23,7 @@ _MOST_REPEATS = 2000
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 Run = tuple[str, ...]
+Chooser = Callable[[Pages], list[list[int]]]
 
 
 class Listing(NamedTuple):
@@ -34,32 +37,32 @@ class Listing(NamedTuple):
 
 
 def listing(
-    corpus: Corpus, ranked: Array, places_in: Callable[[Page], Array], count: int, fold: bool = True
+    corpus: Corpus, ranked: Array, spots_in: Chooser, count: int, fold: bool = True
 ) -> Listing:
     """The first `count` of the rows `ranked` that are no repeats, each with an excerpt.
 
-    `places_in` gives the positions in a page that are worth showing, best first. A document is a
-    repeat if the text at most of them was seen near such a place of an earlier document.
+    `spots_in` gives the spots of each page that are worth showing, best first. A document is a
+    repeat if the text at most of them was seen near such a spot of an earlier document.
     """
     rows: list[int] = []
     excerpts: list[str] = []
     repeats: list[int] = []
     seen: dict[Run, int] = {}
-    for page in _pages(corpus, ranked, count):
-        places = _apart(places_in(page))
+    for row, pages, spots in _chosen(corpus, ranked, spots_in, count + fold * (count // 4 + 1)):
         folding = fold and len(repeats) < _MOST_REPEATS
-        shown = _fresh(page, places, seen) if folding else page.around(places[0])
+        spots = _apart(spots) if folding else spots
+        shown = _fresh(pages, spots, seen) if folding and seen else pages.around(spots[0])
         if shown is None:
-            repeats.append(page.row)
+            repeats.append(row)
             continue
-        rows.append(page.row)
+        rows.append(row)
         excerpts.append(shown)
         if len(rows) == count:
             break
         reached = 0
-        for place in sorted(places) if folding else ():
-            near = page.text[max(reached - 50, place - _CONTEXT, 0) : place + _CONTEXT]
-            seen.update(dict.fromkeys(runs_in(near), page.row))
+        for page, place in (divmod(spot, PAGE) for spot in sorted(spots)) if folding else ():
+            near = pages.texts[page][max(reached - 50, place - _CONTEXT, 0) : place + _CONTEXT]
+            seen.update(dict.fromkeys(runs_in(near), row))
             reached = place + _CONTEXT
     return Listing(np.array(rows, np.intp), excerpts, np.array(repeats, np.intp))
 
@@ -69,28 +72,33 @@ def deep_enough(count: int) -> int:
     return count + _MOST_REPEATS
 
 
-def _pages(corpus: Corpus, ranked: Array, count: int) -> Iterator[Page]:
-    """Read in batches, of which the first is usually enough."""
-    done, step = 0, count + count // 4 + 1
+def _chosen(
+    corpus: Corpus, ranked: Array, spots_in: Chooser, step: int
+) -> Iterator[tuple[int, Pages, list[int]]]:
+    """Each row with at least one spot. They are read in batches; the first is usually enough."""
+    done = 0
     while done < len(ranked):
-        yield from pages(corpus, ranked[done : done + step])
+        for pages in pages_of(corpus, ranked[done : done + step]):
+            for page, spots in enumerate(spots_in(pages)):
+                yield int(pages.rows[page]), pages, spots or [page * PAGE]
         done, step = done + step, max(10, (done + step) // 2)
 
 
-def _apart(places: Array) -> list[int]:
-    """The best few places whose excerpts differ."""
+def _apart(spots: list[int]) -> list[int]:
+    """The best few spots whose excerpts differ."""
     chosen: list[int] = []
-    while len(places) and len(chosen) < _MOST_EXCERPTS:
-        chosen.append(int(places[0]))
-        places = places[np.abs(places - places[0]) > EXCERPT_CHARACTERS // 2]
-    return chosen or [0]
+    for spot in spots:
+        if all(abs(spot - other) > EXCERPT_CHARACTERS // 2 for other in chosen):
+            chosen.append(spot)
+            if len(chosen) == _MOST_EXCERPTS:
+                break
+    return chosen
 
 
-def _fresh(page: Page, places: list[int], seen: dict[Run, int]) -> str | None:
+def _fresh(pages: Pages, spots: list[int], seen: dict[Run, int]) -> str | None:
     """The best excerpt that is new, or None for a repeat."""
-    new, old = [], 0
-    for place in places:
-        shown = page.around(place)
+    best, new, old = pages.around(spots[0]), [], 0
+    for shown in chain([best], map(pages.around, spots[1:])):
         runs = runs_in(shown)
         if len(runs) >= _LEAST_RUNS:
             sources = Counter(seen[run] for run in runs if run in seen).most_common(2)
@@ -98,9 +106,11 @@ def _fresh(page: Page, places: list[int], seen: dict[Run, int]) -> str | None:
                 old += 1
             else:
                 new.append(shown)
+        if best in new and len(spots) - len(new) <= _REPEATED_EXCERPTS * len(spots):
+            return best  # whatever the rest are
     if old > _REPEATED_EXCERPTS * (old + len(new)):
         return None
-    return new[0] if old else page.around(places[0])
+    return new[0] if old else best
 
 
 def runs_in(text: str) -> list[Run]:

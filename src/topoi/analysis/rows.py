@@ -14,6 +14,8 @@ from topoi.errors import TopoiError, whole_number
 from topoi.model import TopicModel
 
 EXCERPT_CHARACTERS = 240
+_TWO_SPACES = re.compile(r"\s\s")
+_LAST_WORD = re.compile(r"\s\S{1,30}$")
 
 Topics = int | Iterable[int] | None
 
@@ -43,10 +45,11 @@ def with_ids(table: pl.DataFrame, ids: Any) -> Array:
 
     An id's letter case and outer spaces matter only where they tell two documents apart.
     """
-    wanted = pl.Series(list(map(str, as_list(ids))), dtype=pl.String)
-    known = as_strings(table["id"]).fill_null("")
-    found = known.is_in(wanted.implode())
-    missing = wanted.filter(~wanted.is_in(known.filter(found).implode()))
+    wanted, known = list(map(str, as_list(ids))), as_strings(table["id"])
+    known = known.fill_null("") if known.has_nulls() else known
+    found = known == wanted[0] if len(wanted) == 1 else known.is_in(wanted)
+    present = set(known.filter(found).to_list())
+    missing = pl.Series([each for each in wanted if each not in present], dtype=pl.String)
     if missing.is_empty():
         return found.to_numpy()
     folded, loose = (each.str.strip_chars().str.to_lowercase() for each in (known, missing))
@@ -89,15 +92,18 @@ def excerpt(text: str, size: int) -> str:
     """The verbatim start of `text`: about `size` characters, ending with a word."""
     stretch = text.lstrip()[: 4 * size]
     # Runs of white space are shown as one space, so they count as one.
-    kept = re.match(rf"(?:\s+|\S){{0,{size}}}", stretch)
-    shown = kept.group() if kept else ""
-    if len(shown) < len(stretch) and not stretch[len(shown)].isspace():
-        shown = shown[:-31] + re.sub(r"\s\S{1,30}$", "", shown[-31:])
+    end, at = size, 0
+    while run := _TWO_SPACES.search(stretch, at, end + 1):
+        at = len(stretch) - len(stretch[run.end() :].lstrip())
+        end += at - run.start() - 1
+    shown = stretch[:end]
+    if end < len(stretch) and not stretch[end].isspace():
+        shown = shown[:-31] + _LAST_WORD.sub("", shown[-31:])
     return shown.rstrip()
 
 
 def quoted_rows(top: int | None) -> int:
-    """How many rows of a list get an excerpt, which costs as much as preparing the document."""
+    """How many rows of a list get an excerpt, unless the user asks for more."""
     check_top(top)
     return top or 200
 

@@ -10,6 +10,7 @@ from topoi.arrays import Array, offsets_of, positions_in, release, row_blocks
 from topoi.corpus.corpus import Corpus
 from topoi.counts import Counts
 from topoi.model import TopicModel
+from topoi.text.keys import run_starts
 
 _FLOOR = 0.05  # so that topics still rank the documents that share no word
 _DAMPED_COUNT = 4  # up to about here, each use of a word counts in full
@@ -70,9 +71,12 @@ def document_counts(corpus: Corpus, rows: Array) -> Counts:
     offsets = parts.offsets[edges]
     keys = np.repeat(np.arange(len(rows)) << 32, np.diff(offsets)) | parts.words
     order = np.argsort(keys, kind="stable")  # which merges the sorted runs
-    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    values = np.add.reduceat(parts.values[order], firsts)
-    return Counts(np.searchsorted(firsts, offsets), parts.words[order[firsts]], values, parts.width)
+    opens, values = run_starts(keys.take(order)), parts.values.take(order)
+    again = np.flatnonzero(~opens)  # few, so adding them is sooner than summing every run
+    sums = values[opens]
+    np.add.at(sums, again - np.arange(1, len(again) + 1), values[again])
+    offsets -= np.searchsorted(again, offsets)
+    return Counts(offsets, parts.words.take(order)[opens], sums, parts.width)
 
 
 def word_vectors(corpus: Corpus, counts: Counts) -> Counts:

@@ -5,22 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topoi.arrays import Array, offsets_of, positions_in, release
+from topoi.arrays import Array, positions_in, release
 from topoi.corpus.corpus import Corpus
 from topoi.texts import Texts
 
+PAGE = 1 << 32  # more characters than any document has
+
 
 class Stretches(NamedTuple):
-    """Those of the `i`th document asked for are `offsets[i]:offsets[i + 1]`, in order."""
+    """Ascending places in characters. Those of the `i`th document count from `i * PAGE`."""
 
-    offsets: Array
-    start: Array  # in characters of the document's verbatim text
+    start: Array
     end: Array
-
-    @property
-    def owners(self) -> Array:
-        """The place of each one's document among those asked for."""
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
 
 class Annotations(NamedTuple):
@@ -39,14 +35,13 @@ def annotate(corpus: Corpus, rows: Sequence[int] | Array) -> Annotations:
     assert corpus.tokens and corpus.tokens.places
     tokens, places = corpus.tokens, corpus.tokens.places
     first, last = tokens.offsets[corpus.passage_offsets[[chosen, chosen + 1]]]
-    at = positions_in(first, last - first)
-    start = places.start[at].astype(np.int64)
-    found = Stretches(offsets_of(last - first), start, start + places.size[at])
-    words, edges = tokens.words[at], np.array([chosen, chosen + 1], np.int32)
-    first, last = places.hidden[:, 0].searchsorted(edges)
-    hidden = places.hidden[positions_in(first, last - first), 1:].T.astype(np.int64)
+    origins, at = np.arange(len(chosen)) * PAGE, positions_in(first, last - first)
+    start, words = places.start[at] + origins.repeat(last - first), tokens.words[at]
+    found = Stretches(start, start + places.size[at])
+    first, last = places.hidden[:, 0].searchsorted(np.array([chosen, chosen + 1], np.int32))
+    hidden = places.hidden[positions_in(first, last - first), 1:].T + origins.repeat(last - first)
     release(tokens.words, places.start, places.size)
-    return Annotations(found, words, Stretches(offsets_of(last - first), *hidden))
+    return Annotations(found, words, Stretches(*hidden))
 
 
 def _read_again(corpus: Corpus, rows: Array) -> Corpus:

@@ -9,7 +9,7 @@ import polars as pl
 from isal import isal_zlib
 
 from topoi.arrays import Array, offsets_of, positions_in, spans
-from topoi.corpus.annotating import annotate
+from topoi.corpus.annotating import PAGE, annotate
 from topoi.corpus.blocks import read_block
 from topoi.model import TopicModel
 
@@ -60,32 +60,25 @@ def _marks(model: TopicModel, rows: Array) -> tuple[Array, Array]:
     code: 0 for boilerplate, or the topic plus 1.
     """
     tokens, words, hidden = annotate(model.corpus, rows)
-    keys = tokens.owners << 32 | tokens.start
-    codes = _word_topics(model, rows, keys, words) + 1
-    keys, ends, codes = keys[codes > 0], tokens.end[codes > 0], codes[codes > 0]
-    inserted = hidden.owners << 32 | hidden.start
-    at = np.searchsorted(keys, inserted, "right")
-    keys, ends, codes = (
-        np.insert(*each) for each in ((keys, at, inserted), (ends, at, hidden.end), (codes, at, 0))
-    )
-    bounds, starts = np.searchsorted(keys, np.arange(len(rows) + 1) << 32), keys & 0xFFFFFFFF
-    before = np.append(0, ends)
-    before[bounds] = 0
-    return bounds, np.array([starts - before[:-1], ends - starts, codes], "<i4")
+    codes = _word_topics(model, rows, tokens.start, words) + 1
+    start, end, codes = (each[codes > 0] for each in (*tokens, codes))
+    at = np.searchsorted(start, hidden.start, "right")
+    start, end = np.insert(start, at, hidden.start), np.insert(end, at, hidden.end)
+    origins = np.arange(len(rows) + 1) * PAGE
+    bounds, before = np.searchsorted(start, origins), np.append(0, end)
+    before = np.maximum(before[:-1], origins[:-1].repeat(np.diff(bounds)))
+    return bounds, np.array([start - before, end - start, np.insert(codes, at, 0)], "<i4")
 
 
-def _word_topics(model: TopicModel, rows: Array, keys: Array, word: Array) -> Array:
-    """Each token's likeliest topic among its passage's main ones, or -1 for the background.
-
-    A token's key is the place of its document in `rows`, shifted, and its start there.
-    """
+def _word_topics(model: TopicModel, rows: Array, start: Array, word: Array) -> Array:
+    """Each token's likeliest topic among its passage's main ones, or -1 for the background."""
     corpus = model.corpus
     firsts = corpus.passage_offsets[rows]
     counts = corpus.passage_offsets[rows + 1] - firsts
     own = positions_in(firsts, counts)
     # What comes before a document's first passage counts with it.
     starts = np.where(own == firsts.repeat(counts), 0, corpus.passages.start[own])
-    edges = np.searchsorted(keys, np.arange(len(rows)).repeat(counts) << 32 | starts)
+    edges = np.searchsorted(start, np.arange(len(rows)).repeat(counts) * PAGE + starts)
     mixtures, sizes = model.passage_topic[own], np.diff(edges, append=len(word))
     main = np.argsort(-mixtures, axis=1)[:, : 1 if model.one_topic_each else _CANDIDATE_TOPICS]
     topics, best = np.zeros(len(word), np.int64), np.full(len(word), -1.0)

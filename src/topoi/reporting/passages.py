@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from topoi.analysis.excerpts import pages
+from topoi.analysis.excerpts import pages_of
 from topoi.analysis.repeats import Run, runs_in
 from topoi.analysis.rows import best_first, excerpt
 from topoi.arrays import Array
+from topoi.corpus.annotating import PAGE
 from topoi.model import TopicModel
 from topoi.reporting.inclusion import Typical, typical
 
@@ -23,19 +24,25 @@ def best_passages(model: TopicModel, documents: Typical) -> list[list[dict[str, 
     corpus, candidates = model.corpus, _candidates(model, documents)
     rows = np.unique(corpus.passages.document[np.concatenate(candidates)])
     rows = rows[np.diff(corpus.texts.offsets)[rows] < _LONGEST_ANNOTATED]
-    annotated = {page.row: page for page in pages(corpus, rows, _CHARACTERS)}
+    annotated = {
+        row: (pages, page)
+        for pages in pages_of(corpus, rows, _CHARACTERS)
+        for page, row in enumerate(pages.rows.tolist())
+    }
     usual = np.maximum(model.shares @ model.topic_word, 1e-300)
 
     def quoted(topic: int, passage: int) -> dict[str, Any]:
         spans = corpus.passages
         row, first, last = (int(each[passage]) for each in (spans.document, spans.start, spans.end))
-        page = annotated.get(row)
-        text = page.text if page else corpus.texts[row]
-        if page and (inside := (page.start >= first) & (page.start < last)).any():
-            chances = model.topic_word[topic, page.word[inside]]
-            telling = np.sqrt(chances) * np.log1p(chances / usual[page.word[inside]])
-            first = int(page.best_places(page.start[inside], telling)[0])
-            shown = page.around(first)
+        pages, page = annotated.get(row, (None, 0))
+        text = pages.texts[page] if pages else corpus.texts[row]
+        a, b = pages.start.searchsorted(np.add([first, last], page * PAGE)) if pages else (0, 0)
+        if pages and a < b:
+            spots, words = pages.start[a:b], pages.word[a:b]
+            chances = model.topic_word[topic, words]
+            telling = np.sqrt(chances) * np.log1p(chances / usual[words])
+            spot = int(spots[pages.merits(spots, telling).argmax()])
+            first, shown = spot % PAGE, pages.around(spot)
         else:
             shown = excerpt(text[first:last], _CHARACTERS)
         start = text.index(shown, max(first - _CHARACTERS, 0))

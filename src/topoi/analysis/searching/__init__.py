@@ -1,19 +1,16 @@
 """Search: the documents that hold a query's words, helped by its topics."""
 
-from functools import cache
-
 import numpy as np
 import polars as pl
 
-from topoi.analysis.excerpts import Page
 from topoi.analysis.filters import Day, Where, in_topics, passing, stand_ins
 from topoi.analysis.repeats import deep_enough, listing
 from topoi.analysis.rows import Topics, best_first, check_top, require_documents, with_own_columns
-from topoi.analysis.searching.queries import Found, find, written_spans
+from topoi.analysis.searching.queries import Found, find
+from topoi.analysis.searching.showing import showing
 from topoi.analysis.vectors import mixtures_of, over_passages, overlaps, telling_words
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array
-from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
 from topoi.notes import log
 
@@ -70,13 +67,9 @@ def search(
         listed |= others & (scores > 0)
     ranked = np.flatnonzero(listed)
     ranked = ranked[best_first(scores[ranked], None if top is None else deep_enough(top))]
-    typical = cache(lambda: telling_words(model, mixture))
-
-    def places_in(page: Page) -> Array:
-        return match_places(corpus, found, page) if holds[page.row] else page.typical(typical())
-
+    spots_in = showing(corpus, found, lambda: telling_words(model, mixture))
     rows, excerpts, repeats = listing(
-        corpus, ranked, places_in, top or len(ranked), not keep_repeats
+        corpus, ranked, spots_in, top or len(ranked), not keep_repeats
     )
     _report(matches, copies, len(repeats), int((~holds[rows]).sum()))
     table = pl.DataFrame({"score": scores[rows], "excerpt": pl.Series(excerpts, dtype=pl.String)})
@@ -117,19 +110,6 @@ def _topical(model: TopicModel, found: Found, mixture: Array, rows: Array) -> Ar
     scores = np.zeros(len(rows))
     scores[likely] = overlaps(model, mixture, rows[likely]) ** 2 / 2
     return scores
-
-
-def match_places(corpus: Corpus, found: Found, page: Page) -> Array:
-    """Where the query's terms stand in a page, with the most telling first."""
-    starts = [page.start[term.covers(page.word)] for term in found.terms]
-    modelled = any(len(each) for each in starts)
-    for number, term in enumerate(found.terms):
-        if not len(starts[number]) and not (term.counted and modelled):
-            starts[number] = np.array([s for s, _ in written_spans(corpus, term, page.text)], int)
-    group = np.repeat(np.arange(len(starts)), [len(each) for each in starts])
-    start = np.concatenate(starts)
-    order = np.argsort(start, kind="stable")
-    return page.best_places(start[order], found.weights[group[order]], group[order])
 
 
 def _report(matches: int, copies: int, repeats: int, topical: int) -> None:

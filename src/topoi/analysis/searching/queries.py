@@ -1,6 +1,5 @@
 """The documents that hold a query's terms, scored by BM25 (Robertson et al. 1994)."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -91,13 +90,6 @@ def _find_clause(
     scores *= possible
     strict = any(term.required for term in found)
     return Found(found, np.array(weights), scores, (scores > 0) & ~plain, strict)
-
-
-def written_spans(corpus: Corpus, term: Term, text: str) -> list[tuple[int, int]]:
-    """Where a term is written in one text."""
-    matches = list(re.finditer(term.pattern, text)) if term.parts else []
-    right = term.accepts(corpus.recipe, [match[0] for match in matches])
-    return [match.span() for match, kept in zip(matches, right, strict=True) if kept]
 
 
 def _modelled_counts(corpus: Corpus, terms: list[Term]) -> Iterator[Array]:

@@ -1,17 +1,15 @@
 """Culling: a reading list, a sample from both sides of the cut, and what the sample shows."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from topoi.analysis.documents import reading_order
-from topoi.analysis.excerpts import Page
 from topoi.analysis.filters import stand_ins
 from topoi.analysis.repeats import listing
 from topoi.analysis.rows import excerpt_column, originals, quoted_rows, with_own_columns
-from topoi.analysis.searching import match_places
+from topoi.analysis.searching.showing import showing
 from topoi.analysis.selecting.cuts import Cut, cut
 from topoi.analysis.selecting.estimating import Side, estimates
 from topoi.analysis.selecting.marks import MARK, TICKET, read_marks, tickets
@@ -59,7 +57,9 @@ def select(
     listed = [stand_ins(corpus, side) for side in sides] if distinct else sides
     rows = np.concatenate([_in_order(model, made, np.flatnonzero(side)) for side in listed])
     fold = distinct and not everything
-    shown = listing(corpus, rows, _places(model, made), quoted_rows(top), fold)
+    topics = made.topics or list(range(model.topic_count))
+    spots_in = showing(corpus, made.found, lambda: telling_words(model, topics))
+    shown = listing(corpus, rows, spots_in, quoted_rows(top), fold)
     rows = shown.then_rest(rows)[:top]
     table = pl.DataFrame(
         [
@@ -136,14 +136,3 @@ def _copies(model: TopicModel, made: Cut, rows: Array) -> pl.Series:
     members = pl.DataFrame({"family": family, "copies": model.corpus.table["id"]})
     others = members.group_by("family").agg(pl.col("copies").slice(1))
     return members[rows].select("family").join(others, "family", maintain_order="left")["copies"]
-
-
-def _places(model: TopicModel, made: Cut) -> Callable[[Page], Array]:
-    weights = telling_words(model, made.topics or list(range(model.topic_count)))
-
-    def places_in(page: Page) -> Array:
-        if made.found is not None and made.found.scores[page.row]:
-            return match_places(model.corpus, made.found, page)
-        return page.typical(weights)
-
-    return places_in

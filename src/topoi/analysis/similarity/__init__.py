@@ -97,7 +97,7 @@ def similar(
         scores[block] = alike(cosines, np.sqrt(mixtures_of(model, rows[block])) @ np.sqrt(mixture))
     best = best_first(scores, top)
     shared = vector * rarity(corpus)
-    shown = listing(corpus, rows[best], lambda page: page.typical(shared), len(best), fold=False)
+    shown = listing(corpus, rows[best], lambda each: each.typical(shared), len(best), fold=False)
     excerpts = pl.Series(shown.excerpts, dtype=pl.String)
     table = pl.DataFrame({"score": np.minimum(scores[best], 1), "excerpt": excerpts})
     return with_own_columns(corpus, rows[best], table)
