@@ -63,10 +63,6 @@ class _Searcher:
         self._texts = texts
         self.has_lines = np.diff(np.searchsorted(found.line_breaks, found.text_starts)) > 1
 
-    def with_byte(self, character: str) -> Array:
-        """Whether each text has an ASCII character."""
-        return self._found.holds(np.flatnonzero(self._found.data == ord(character)))
-
     def having(self, pattern: str, among: Array | None = None) -> Array:
         """Whether each text is `among` those wanted, and has a match."""
         if among is not None and not among.any():
@@ -114,9 +110,9 @@ def find_markup(texts: pl.Series, found: Scan) -> tuple[Spans, Array]:
         (SIGNATURE, search.matches(patterns.DEVICE, search.having(patterns.DEVICE))),
         (DISCLAIMER, clauses.where(_in_notices(clauses))),
         (ENCODED, search.matches(patterns.ENCODED, is_mail & _with_dense_lines(found))),
-        (MARKUP, search.matches(patterns.MARKUP, search.with_byte("<") | search.with_byte("&"))),
+        (MARKUP, search.matches(patterns.MARKUP, search.having(patterns.MARKUP))),
         (ADDRESS, search.matches(patterns.URL, search.having(patterns.URL))),
-        (ADDRESS, search.matches(patterns.MAIL_ADDRESS, search.with_byte("@"))),
+        (ADDRESS, search.matches(patterns.MAIL_ADDRESS, search.having("@"))),
     ]
     hidden, plain = covered(found, _spans_of(groups)), len(groups)
     if search.has_lines.any():
@@ -142,9 +138,11 @@ def _leftovers(search: _Searcher, is_mail: Array, dated: Array) -> Iterator[tupl
 def _with_dense_lines(found: Scan) -> Array:
     """Whether each text has a long line that starts as Base64 or uuencode would."""
     starts = found.line_breaks[:-1][np.diff(found.line_breaks) > 60] + 1
-    heads = found.data[starts[:, None] + np.arange(16)]
-    uuencoded = (heads[:, 0] == ord("M")) & (heads < ord("a")).all(axis=1)
-    return found.holds(starts[uuencoded | _IS_BASE64[heads].all(axis=1)])
+    base64, uuencoded = starts, starts[found.data.take(starts) == ord("M")]
+    for step in range(16):
+        base64 = base64[_IS_BASE64.take(found.data.take(base64 + step))]
+        uuencoded = uuencoded[found.data.take(uuencoded + step) < ord("a")]
+    return found.holds(base64) | found.holds(uuencoded)
 
 
 def _with_years(found: Scan, starts: Array) -> Array:

@@ -41,7 +41,8 @@ def learn_phrases(terms: Array, joins: Array, passages: Array, least_passages: i
     """Phrases x 2: the pairs of terms with high normalised pointwise mutual information
     (Bouma 2009), strongest first. `passages` gives the passage of each token.
     """
-    keys = pair_keys(terms[:-1], terms[1:])[joins[1:] > 0]
+    joined = np.flatnonzero(joins[1:])
+    keys = pair_keys(terms.take(joined), terms[1:].take(joined))
     least = int(np.clip(sqrt(len(terms)) / 60, 5, 25))
     pairs, counts = tally(keys, least)
     first, second = (

@@ -5,11 +5,11 @@ Passages are matched through overlapping shingles of a few words, which finds th
 are wrapped and wherever a scanner has misread a word.
 """
 
-import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from isal.isal_zlib import crc32
 
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.text.keys import MULTIPLIER, KeyIndex, mixed, run_starts
@@ -61,15 +61,14 @@ class Lines:
         distinct, places = np.unique(rows, return_inverse=True)
         starts, data = self.found.text_starts, self.found.data.data
         bounds = zip(starts[distinct].tolist(), starts[distinct + 1].tolist(), strict=True)
-        return np.array([zlib.crc32(data[a : b - 1]) for a, b in bounds], np.int64)[places]
+        return np.array([crc32(data[a : b - 1]) for a, b in bounds], np.int64)[places]
 
 
 def lines_of(found: Scan, hidden: Array) -> Lines:
     """The lines of a scan, without the tokens that are `hidden`."""
     tokens = np.flatnonzero(~hidden)
     keys = _form_keys(found.masked_forms).take(found.form.take(tokens))
-    controls = np.flatnonzero(found.data < 14)
-    heads = np.searchsorted(found.start, controls[found.data[controls] >= 10])
+    heads = np.searchsorted(found.start, found.line_ends)
     heads = heads[run_starts(heads)]  # ends with the number of tokens, since the data ends a line
     starts = np.searchsorted(tokens, heads)
     filled = np.append(np.diff(starts) > 0, True)

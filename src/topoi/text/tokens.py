@@ -62,7 +62,13 @@ class Scan:
     @cached_property
     def line_breaks(self) -> Array:
         """The positions in `data` of the line feeds."""
-        return np.flatnonzero(self.data == ord("\n"))
+        return self.line_ends[self.data.take(self.line_ends) == ord("\n")]
+
+    @cached_property
+    def line_ends(self) -> Array:
+        """The same with the carriage returns, form feeds and vertical tabs."""
+        controls = np.flatnonzero(self.data <= ord("\r"))
+        return controls[self.data.take(controls) >= ord("\n")]
 
     @cached_property
     def rows(self) -> Array:
@@ -151,9 +157,11 @@ def match_spans(texts: pl.Series, pattern: str) -> tuple[Array, Array]:
 
     Polars gives no positions, so each match is wrapped in MARK, which no text may hold.
     """
-    marked = texts.str.replace_all(pattern, f"{MARK}${{0}}{MARK}")
-    marks = np.flatnonzero(np.frombuffer(_joined(marked), np.uint8) == ord(MARK))
-    marks -= np.arange(len(marks))
+    parts = texts.str.replace_all(pattern, f"{MARK}${{0}}{MARK}").str.split(MARK)
+    sizes = parts.explode().str.len_bytes().to_numpy().astype(np.intp)
+    lasts = np.cumsum(parts.list.len().to_numpy(), dtype=np.intp) - 1
+    sizes[lasts] += 1
+    marks = np.delete(np.cumsum(sizes), lasts)
     return marks[::2], marks[1::2]
 
 

@@ -36,7 +36,7 @@ def segment_starts(found: Scan, kind: str | int) -> tuple[Array, Array]:
         return windows(found.offsets, kind)
     opens = np.zeros(len(found.form) + 1, bool)
     if kind != "document" and len(found.form):
-        breaks = np.flatnonzero(found.data == ord("\n"))
+        breaks = found.line_breaks
         after = np.searchsorted(found.start, breaks)
         if kind != "line":
             unwrapped = np.diff(breaks, prepend=0) > _UNWRAPPED_BYTES
