@@ -1,6 +1,7 @@
 """Tables made safe for a spreadsheet to open."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import polars as pl
@@ -10,17 +11,28 @@ FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 
 def flattened(table: pl.DataFrame) -> pl.DataFrame:
     """The table with only plain cells: a list is joined, and other nested values become JSON."""
-    return pl.DataFrame({c.name: _flat(c.alias("v")) for c in without_bytes(table)})
+    return _changed(
+        without_bytes(table), lambda dtype: dtype.is_numeric() or dtype == pl.String, _flat
+    )
 
 
 def without_bytes(table: pl.DataFrame) -> pl.DataFrame:
     """The table with bytes, at any depth, in hexadecimal. Neither JSON nor a cell can hold them."""
-    return pl.DataFrame({column.name: _hexed(column.alias("v")) for column in table})
+    return _changed(table, lambda dtype: "Binary" not in str(dtype), _hexed)
+
+
+def _changed(
+    table: pl.DataFrame, stays: Callable[[Any], bool], change: Callable[[pl.Series], pl.Series]
+) -> pl.DataFrame:
+    """Each column is changed under a safe name, since Polars takes one like "*" for a pattern."""
+    table = table.clone()
+    for place, (name, dtype) in enumerate(table.schema.items()):
+        if not stays(dtype):
+            table.replace_column(place, change(table.to_series(place).alias("v")).alias(name))
+    return table
 
 
 def _hexed(column: pl.Series) -> pl.Series:
-    if "Binary" not in str(column.dtype):
-        return column
     return column.to_frame().select(v=_hex(pl.col("v"), column.dtype)).to_series()
 
 
@@ -38,7 +50,8 @@ def _hex(value: pl.Expr, dtype: Any) -> pl.Expr:
 def for_csv(table: pl.DataFrame) -> pl.DataFrame:
     """Flatten, and put an apostrophe before any cell or heading that would run as a formula."""
     quoted = flattened(table).with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'$1"))
-    return quoted.rename(lambda name: re.sub(FORMULA_START, r"'\1", name))
+    quoted.columns = [re.sub(FORMULA_START, r"'\1", name) for name in quoted.columns]
+    return quoted
 
 
 def _flat(column: pl.Series) -> pl.Series:

@@ -67,7 +67,7 @@ def thinned_sample(
     return renumbered, words, corpus.passages.document[passages]
 
 
-def thinned(values: Array, chance: Array | float, random: np.random.Generator) -> Array:
+def thinned(values: Array, chance: Array | float, random: "np.random.Generator") -> Array:
     """Counts of which each token, and each fraction of one, was kept with some chance."""
     whole = np.floor(np.minimum(values, 2.0**53))
     kept = random.binomial(whole.astype(np.int64), chance).astype(np.float32)

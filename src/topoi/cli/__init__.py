@@ -8,6 +8,7 @@ import gc
 import importlib
 import io
 import logging
+import os
 import pkgutil
 import sys
 from typing import Any
@@ -32,6 +33,8 @@ class _Topoi(click.Group):
         # and again at exit, would take a fifth of a short command's time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        # NumPy's idle BLAS threads would spin for a tenth of a second, on cores that we need.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
             sys.stdout.reconfigure(errors="replace")  # a file's name may not fit the encoding
         return super().__call__(*args, **kwargs)

@@ -27,7 +27,8 @@ def associations_part(model: TopicModel) -> dict[str, Any]:
     corpus, distinct = model.corpus, np.flatnonzero(model.corpus.distinct)
     size = max(np.diff(corpus.texts.offsets)[distinct].sum(), 4 * corpus.lengths.sum())
     sample = _spread(distinct, _SAMPLE_BYTES / size if size > MOST_ASSOCIATED_BYTES else 1)
-    found = segments(_only(corpus, sample))
+    whole = len(sample) == len(distinct) and len(corpus.texts.data) <= MOST_ASSOCIATED_BYTES
+    found = segments(corpus if whole else _only(corpus, sample))
     tops = top_words(model, 100).T.ravel().tolist()
     words = dict.fromkeys(part for word in tops for part in corpus.words[word].split())
     columns = "word_b", pl.col("mi").round(7), pl.col("direction") != "avoid", "together"

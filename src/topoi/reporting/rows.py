@@ -8,7 +8,6 @@ import polars as pl
 
 from topoi.analysis.labelling.labels import labels
 from topoi.analysis.rows import require_documents
-from topoi.analysis.trends import trends
 from topoi.arrays import row_blocks
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
@@ -29,6 +28,8 @@ def numbered_names(model: TopicModel) -> pl.Series:
 
 def interval_rows(model: TopicModel, by: str | None = None, **options: object) -> pl.DataFrame:
     """`trends` with each bin named in words; for dates, `start` is the bin's first day."""
+    from topoi.analysis.trends import trends  # it needs SciPy, which the other charts do not
+
     table = trends(model, by, **options)  # type: ignore[arg-type]
     if table["bin"].dtype != pl.Date:
         return table.with_columns(pl.col("bin").cast(pl.String))

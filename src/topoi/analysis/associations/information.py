@@ -4,6 +4,8 @@ Each cell gets 0.25 more, so that of `total` segments a word in `count` has the 
 (count + 0.5) / (total + 1).
 """
 
+from functools import reduce
+
 import numpy as np
 
 from topoi.arrays import Array
@@ -14,6 +16,8 @@ MEASURES = ("mi", "pmi", "npmi")
 
 def word_entropy(count: Array, total: int) -> Array:
     """H(A): how uncertain it is whether a segment holds the word."""
+    if np.size(count) > (most := np.max(count, initial=0)) + 1:  # fewer values than entries
+        return word_entropy(np.arange(most + 1), total).take(count)
     return _entropy(total, 2 * SMOOTHING, count, total - count)
 
 
@@ -45,4 +49,4 @@ def least_avoided(count: Array, total: int, mi: float) -> Array:
 
 def _entropy(total: int, added: float, *cells: Array) -> Array:
     shares = ((cell + added) / (total + 1) for cell in cells)
-    return -np.add.reduce([share * np.log2(share) for share in shares])
+    return -reduce(np.add, (share * np.log2(share) for share in shares))

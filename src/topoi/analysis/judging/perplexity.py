@@ -72,7 +72,7 @@ def perplexity_of(model: TopicModel, counts: Counts, threads: int | None = None)
     return math.exp(-total / tokens)
 
 
-def halves(counts: Counts, random: np.random.Generator) -> tuple[Counts, Counts]:
+def halves(counts: Counts, random: "np.random.Generator") -> tuple[Counts, Counts]:
     """Send each token, and each fraction of one, to one side or the other by a coin's toss."""
     first = thinned(counts.values, 0.5, random)
     return with_values(counts, first), with_values(counts, counts.values - first)

@@ -57,7 +57,7 @@ def estimates(kept: Side, left: Side, draws: int = _DRAWS) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _plausible(side: Side, generator: np.random.Generator, draws: int) -> tuple[Array, Array]:
+def _plausible(side: Side, generator: "np.random.Generator", draws: int) -> tuple[Array, Array]:
     """Draws of a side's number of relevant documents, leaning low and leaning high."""
     yes, no = side.relevant, side.marked - side.relevant
     low = generator.beta(yes, no + 1, draws) if yes else np.zeros(draws)
