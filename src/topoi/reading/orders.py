@@ -63,40 +63,8 @@ def dates_by_file(
     is_open = written.is_in([value for value, r in readings.items() if r and "any" not in r])
     rows = pl.DataFrame({"file": files, "value": written}).filter(is_open)
     groups = rows.group_by("file", maintain_order=True).agg(pl.col("value").unique())
-    given = check_order(order)
-    orders: dict[str, str] = {}
-    shown: list[str] = []
-    silent: list[str] = []
-    torn: list[str] = []  # files with dates in both orders
-    for file, values in groups.iter_rows():
-        own = {value: readings[value] for value in values}
-        try:
-            found = evident_order(own, series.name)
-        except AmbiguousDates:
-            if given:
-                orders[file] = given
-            else:
-                (silent if _fits("day", own) == _fits("month", own) == len(own) else torn).append(
-                    file
-                )
-            continue
-        rival = given or ("month" if found == "day" else "day")
-        is_shown = _fits(found, own) > _fits(rival, own)
-        orders[file] = found if is_shown else given or found
-        shown += [found] * is_shown
-    warning, unsettled = None, silent + torn
-    if given and shown:
-        others = [file for file, found in orders.items() if found != given]
-        warning = f"{_dates_of(series, others)} do not fit --date-order, so keep their own order."
-    elif silent and not torn and len(shown) >= FEWEST_WITNESSES and len(set(shown)) == 1:
-        orders.update(dict.fromkeys(silent, shown[0]))
-        warning, unsettled = (
-            (
-                f"{_dates_of(series, silent)} are ambiguous, and were read {shown[0]}-first as in "
-                f"{len(shown):,} other files. If that is wrong, add {_ADVICE}."
-            ),
-            [],
-        )
+    by_file = {file: {value: readings[value] for value in own} for file, own in groups.iter_rows()}
+    orders, unsettled, warning = _settled(series, by_file, check_order(order))
     dates = dates_under("any", written, readings)
     for each in set(orders.values()):
         chosen = files.is_in([file for file, found in orders.items() if found == each])
@@ -107,6 +75,40 @@ def dates_by_file(
             raise AmbiguousDates(f"{cause}, so are ambiguous. Add {_ADVICE}.")
         warning = f"{cause}, so those documents have no date. Add {_ADVICE}."
     return dates.alias(series.name), int(rows["file"].is_in(unsettled).sum()), warning
+
+
+def _settled(
+    series: pl.Series, by_file: dict[str, Readings], given: str | None
+) -> tuple[dict[str, str], list[str], str | None]:
+    """The order of each file that has one, the other files, and a warning of any surprise."""
+    orders: dict[str, str] = {}
+    shown: list[str] = []
+    silent: list[str] = []
+    torn: list[str] = []  # files with dates in both orders
+    for file, own in by_file.items():
+        try:
+            found = evident_order(own, series.name)
+        except AmbiguousDates:
+            if given:
+                orders[file] = given
+            else:
+                either = _fits("day", own) == _fits("month", own) == len(own)
+                (silent if either else torn).append(file)
+            continue
+        rival = given or ("month" if found == "day" else "day")
+        is_shown = _fits(found, own) > _fits(rival, own)
+        orders[file] = found if is_shown else given or found
+        shown += [found] * is_shown
+    if given and shown:
+        others = _dates_of(series, [file for file, found in orders.items() if found != given])
+        return orders, [], f"{others} do not fit --date-order, so keep their own order."
+    if silent and not torn and len(shown) >= FEWEST_WITNESSES and len(set(shown)) == 1:
+        warning = (
+            f"{_dates_of(series, silent)} are ambiguous, and were read {shown[0]}-first as in "
+            f"{len(shown):,} other files. If that is wrong, add {_ADVICE}."
+        )
+        return orders | dict.fromkeys(silent, shown[0]), [], warning
+    return orders, silent + torn, None
 
 
 def _fits(order: str, readings: Readings) -> int:

@@ -30,9 +30,8 @@ _REPEATS = re.compile(rb"""-repeated=["']([0-9]{1,12})""")
 def read_workbook(file: File, job: Job) -> Iterator[Batch]:
     """The sheet with the most text, and every other that has the same columns."""
     head = file.head()
-    if not head.startswith(
-        (b"PK", OLD_OFFICE)
-    ):  # many programs' "Export to Excel" only names it so
+    # Many programs' "Export to Excel" only names a file so.
+    if not head.startswith((b"PK", OLD_OFFICE)):
         bare = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
         if bare.startswith((b"<", b"MIME-Version:")):
             raise Unreadable(
