@@ -16,7 +16,7 @@ from topoi.text.recurring import Hits, Lines, coverage, line_parts
 
 MOST_CHOSEN = 0.95  # what more of the texts have is part of the form
 _COMPARED = 8  # the commonest choices
-_LEAST_COMBINED = 0.8  # of their pairs
+_LEAST_COMBINED = 0.8  # of the pairs that chance would combine
 _LEAST_TICKING, _MOST_TICKING = 0.1, 0.5  # of the texts: for choices, and to be worth a doubt
 _LONGEST_ITEM = 20  # words
 _MOSTLY = 0.75  # of a line's words
@@ -89,11 +89,18 @@ def _kept(examples: str, count: int) -> list[Note]:
 
 
 def _are_combined(choice: Array, row: Array) -> bool:
-    """Whether nearly any two of the commonest are sometimes together and sometimes apart."""
+    """Whether the commonest are sometimes together and sometimes apart, in nearly as many of their
+    pairs as chance would make of so many meetings. Two sets of alternatives never have three that
+    all meet.
+    """
     choices, counts = tally(choice)
     commonest = choices[np.argsort(-counts, kind="stable")[:_COMPARED]]
+    if len(commonest) < 3:
+        return False
     held = np.array([np.bincount(row, choice == each) > 0 for each in commonest], np.int64)
-    together = held @ held.T
+    together, others = held @ held.T, ~np.eye(len(held), dtype=bool)
     sizes = together.diagonal()
     combined = (together > 0) & (together < 0.9 * np.minimum.outer(sizes, sizes))
-    return len(held) >= 3 and combined.sum() >= _LEAST_COMBINED * len(held) * (len(held) - 1)
+    odds = np.outer(sizes, sizes)[others]
+    by_chance = -np.expm1(-odds * together[others].sum() / odds.sum()).sum()
+    return (combined @ combined & combined).any() and combined.sum() >= _LEAST_COMBINED * by_chance
