@@ -135,8 +135,8 @@ def test_choices_listed_on_one_line_count_in_a_survey_of_any_size(prose, count, 
 @pytest.mark.parametrize("between", [", ", "\n"])
 def test_choices_count_where_too_few_tick_several_for_every_pair_to_meet(prose, between):
     options = ["Ripe melons", "Fresh bread", "Cold milk", "Brown eggs", "Green salad", "Sweet jam"]
-    pairs = [(0, 1), (0, 2), (1, 2), (0, 3), (1, 4), (2, 5), (3, 4)]
-    ticks = [*pairs, *[(number,) for number in range(6)] * 10]
+    pairs = [(0, 1), (0, 2), (1, 2), (0, 3), (1, 4), (2, 5), (3, 4), (3, 5), (4, 5)]
+    ticks = [*pairs * 2, *[(number,) for number in range(6)] * 22]
     lists = (between.join(options[number] for number in own) for own in ticks)
     answers = [f"{own}\n{prose(12)}" for own in lists]
     corpus, whole = (prepare(answers, phrases=False, keep_boilerplate=k) for k in (False, True))
