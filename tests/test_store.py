@@ -60,6 +60,28 @@ def test_everything_comes_back(model, saved, monkeypatch, mapped):
     assert saved.with_name("again.topoi").read_bytes() == before
 
 
+def test_excerpts_are_the_same_without_places_and_verbatim_with_wrong_ones(model, saved):
+    def listed(each):
+        return topoi.search(each, "apple"), topoi.documents(each, 0), topoi.similar(each, "031")
+
+    def forget(members):
+        for name in ("start", "size", "hidden"):
+            del members[f"places/{name}.npy"]
+
+    places = topoi.load(saved).corpus.tokens.places
+    assert np.array_equal(places.start, model.corpus.tokens.places.start)
+    bare = topoi.load(rewritten(saved, forget))
+    assert all(map(pl.DataFrame.equals, listed(bare), listed(model)))
+
+    noise = np.random.default_rng(0).integers(0, 2**32, len(places.start), np.uint32)
+    for start in (noise, noise % 90):
+        hidden = np.column_stack([np.arange(32, dtype=np.uint32), start[:64].reshape(32, 2)])
+        tokens = replace(model.corpus.tokens, places=replace(places, start=start, hidden=hidden))
+        for table in listed(replace(model, corpus=replace(model.corpus, tokens=tokens))):
+            rows = table.select("id", "excerpt").rows()
+            assert rows and all(shown in model.corpus.texts[int(id)] for id, shown in rows)
+
+
 def test_numpy_alone_can_read_the_topics(model, saved):
     with np.load(saved, allow_pickle=False) as arrays_in_file:
         np.testing.assert_array_equal(arrays_in_file["topic_word"], model.topic_word)

@@ -13,14 +13,14 @@ _LONGEST = 255  # characters; more than two of the longest words
 class Places:
     """Token `i` is `text[start[i]:start[i] + size[i]]` of its own document, in characters."""
 
-    start: Array  # int32
+    start: Array  # uint32
     size: Array  # uint8
-    # int32, a row for each suppressed stretch in order: its document, start and end.
-    hidden: Array = field(default_factory=lambda: np.empty((0, 3), np.int32))
+    # uint32, a row for each suppressed stretch in order: its document, start and end.
+    hidden: Array = field(default_factory=lambda: np.empty((0, 3), np.uint32))
 
     @classmethod
     def between(cls, start: Array, end: Array) -> "Places":
-        return cls(start.astype(np.int32), np.minimum(end - start, _LONGEST).astype(np.uint8))
+        return cls(start.astype(np.uint32), np.minimum(end - start, _LONGEST).astype(np.uint8))
 
     def of_tokens(self, tokens: Array | slice) -> "Places":
         """Some tokens alone, with no suppressed text."""
@@ -39,8 +39,8 @@ class PlaceWriter:
 
     def __init__(self, hidden_as: Places | None = None) -> None:
         """`hidden_as` has the suppressed text of all the documents, if only tokens will come."""
-        self._start, self._size = ArrayWriter(np.int32), ArrayWriter(np.uint8)
-        self._hidden, self._known = ArrayWriter(np.int32, (3,)), True
+        self._start, self._size = ArrayWriter(np.uint32), ArrayWriter(np.uint8)
+        self._hidden, self._known = ArrayWriter(np.uint32, (3,)), True
         if hidden_as:
             self._hidden.append(hidden_as.hidden)
 
@@ -51,7 +51,8 @@ class PlaceWriter:
         for writer, array in ((self._start, places.start), (self._size, places.size)):
             for tokens in row_blocks(array):
                 writer.append(array[tokens])
-        self._hidden.append(places.hidden + np.array([first_row, 0, 0], np.int32))
+        for rows in row_blocks(places.hidden):
+            self._hidden.append(places.hidden[rows] + np.array([first_row, 0, 0], np.uint32))
 
     def finish(self) -> Places | None:
         places = Places(self._start.finish(), self._size.finish(), self._hidden.finish())

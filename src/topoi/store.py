@@ -210,12 +210,11 @@ def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
 
 
 def _read_places(archive: Archive, tokens: int) -> Places:
-    """No kernel uses them, so a wrong one can only spoil an excerpt."""
-    return Places(
-        archive.array("places/start.npy", np.int32, tokens),
-        archive.array("places/size.npy", np.uint8, tokens),
-        archive.array("places/hidden.npy", np.int32, None, 3),
-    )
+    """A wrong place in a text can only spoil an excerpt, so those are left unread."""
+    start = archive.array("places/start.npy", np.uint32, tokens)
+    hidden = archive.array("places/hidden.npy", np.uint32, None, 3)
+    _require(_ascend(hidden[:, 0]), "places")
+    return Places(start, archive.array("places/size.npy", np.uint8, tokens), hidden)
 
 
 def _are_below(numbers: Array, limit: int) -> bool:

@@ -38,7 +38,7 @@ def annotate(corpus: Corpus, rows: Sequence[int] | Array) -> Annotations:
     origins, at = np.arange(len(chosen)) * PAGE, positions_in(first, last - first)
     start, words = places.start[at] + origins.repeat(last - first), tokens.words[at]
     found = Stretches(start, start + places.size[at])
-    first, last = places.hidden[:, 0].searchsorted(np.array([chosen, chosen + 1], np.int32))
+    first, last = places.hidden[:, 0].searchsorted(np.array([chosen, chosen + 1], np.uint32))
     hidden = places.hidden[positions_in(first, last - first), 1:].T + origins.repeat(last - first)
     release(tokens.words, places.start, places.size)
     return Annotations(found, words, Stretches(*hidden))

@@ -80,7 +80,7 @@ def sift(rules: Rules, block: pl.Series | Marked) -> Sifted:
     with _in_turn(block):
         sifted, found, kept, spans = sift_in_place(rules, block)
         _, start, end = found.located(found.start.take(kept), found.end.take(kept))
-        hidden = np.column_stack(found.located(*_united(spans))).astype(np.int32)
+        hidden = np.column_stack(found.located(*_united(spans))).astype(np.uint32)
         return replace(sifted, places=replace(Places.between(start, end), hidden=hidden))
 
 
