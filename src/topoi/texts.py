@@ -1,6 +1,7 @@
 """The documents' verbatim text, as flat arrays that may be mapped from disk."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import polars as pl
 from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
 
 BLOCK_BYTES = 8 << 20
+_LONGEST_CELL = 1 << 28
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +43,14 @@ class Texts:
 
     def take(self, rows: Array | slice) -> pl.Series:
         """The texts of `rows`, as a column named "text"."""
-        bounds = zip(self.offsets[:-1][rows].tolist(), self.offsets[1:][rows].tolist(), strict=True)
-        return pl.Series("text", [self._decode(*bound) for bound in bounds], pl.String)
+        starts, stops = self.offsets[:-1][rows], self.offsets[1:][rows]
+        if isinstance(rows, slice) and len(starts) and 0 < stops[-1] - starts[0] < _LONGEST_CELL:
+            # Cutting one cell takes a fifth of the time, and leaves other threads free to run.
+            whole = pl.Series("text", [self.data[starts[0] : stops[-1]].tobytes()])
+            bounds = pl.Series(starts - starts[0]), pl.Series(stops - starts)
+            with suppress(pl.exceptions.PolarsError):  # a damaged file's bytes may not be UTF-8
+                return whole.new_from_index(0, len(starts)).bin.slice(*bounds).cast(pl.String)
+        return pl.Series("text", [*map(self._decode, starts.tolist(), stops.tolist())], pl.String)
 
     def blocks(self, size: int = BLOCK_BYTES) -> Iterator[tuple[slice, pl.Series]]:
         """All the texts in order, about `size` bytes at a time, each with the rows it covers."""
