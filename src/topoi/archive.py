@@ -93,9 +93,12 @@ class Archive:
     def table(self, name: str) -> pl.DataFrame:
         return pl.read_parquet(bytes(self._bytes(name)))
 
-    def array(self, name: str, dtype: DTypeLike, *shape: int | None) -> Array:
-        """A read-only array, which must have this type and shape; None is any length."""
-        found = self._array(name)
+    def array(self, name: str, dtype: DTypeLike, *shape: int | None, room: float = 1) -> Array:
+        """A read-only array, which must have this type and shape; None is any length.
+
+        It is mapped if it is larger than the part `room` of MAPPED_BYTES.
+        """
+        found = self._array(name, room)
         sizes_agree = all(size in (None, n) for size, n in zip(shape, found.shape, strict=True))
         if found.dtype != np.dtype(dtype) or not sizes_agree:
             raise ValueError(f"{name} has the wrong type or shape")
@@ -105,8 +108,8 @@ class Archive:
         names = (name for name in self._members if name.startswith(folder))
         return {name.removeprefix(folder): self._array(name) for name in names}
 
-    def _array(self, name: str) -> Array:
-        content = self._bytes(name)
+    def _array(self, name: str, room: float = 1) -> Array:
+        content = self._bytes(name, room)
         header = io.BytesIO(content[:4096])
         np.lib.format.read_magic(header)
         shape, by_column, kind = np.lib.format.read_array_header_1_0(header)
@@ -114,7 +117,7 @@ class Archive:
             raise ValueError(f"{name} has the wrong shape")
         return np.frombuffer(content, kind, math.prod(shape), header.tell()).reshape(shape)
 
-    def _bytes(self, name: str) -> memoryview:
+    def _bytes(self, name: str, room: float = 1) -> memoryview:
         info = self._members[name]
         if info.compress_type != zipfile.ZIP_STORED:
             raise ValueError(f"{name} is compressed")
@@ -123,7 +126,7 @@ class Archive:
         self._file.seek(info.header_offset)
         lengths = _LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))
         start = self._file.seek(sum(lengths), os.SEEK_CUR)
-        if info.file_size > MAPPED_BYTES:
+        if info.file_size > room * MAPPED_BYTES:
             if MAPPING_LOCKS:
                 return self._copied(info.file_size)
             return self._mapped[start : start + info.file_size]

@@ -21,20 +21,24 @@ from topoi.errors import TopoiError
 Array = NDArray[Any]
 
 SPILL_BYTES = 64 << 20
+SELDOM_READ = 1 / 8  # of that, for an array that is not worth its memory
 
 
 class ArrayWriter:
-    """Builds one array from pieces appended along its first axis."""
+    """Builds one array from pieces appended along its first axis.
 
-    def __init__(self, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> None:
+    It goes to disk once it passes the part `room` of SPILL_BYTES.
+    """
+
+    def __init__(self, dtype: DTypeLike, row_shape: tuple[int, ...] = (), room: float = 1) -> None:
         self._pieces = [np.empty((0, *row_shape), dtype)]
         self._file: IO[bytes] | None = None
-        self._bytes = 0
+        self._bytes, self._room = 0, room
 
     def append(self, piece: Array) -> None:
         self._pieces.append(np.ascontiguousarray(piece, self._pieces[0].dtype))
         self._bytes += self._pieces[-1].nbytes
-        if self._bytes > SPILL_BYTES:
+        if self._bytes > self._room * SPILL_BYTES:
             self._spill()
 
     def finish(self) -> Array:

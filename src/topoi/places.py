@@ -1,10 +1,10 @@
 """Where the tokens and the suppressed text lie in the verbatim documents."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from topoi.arrays import Array, ArrayWriter, release, row_blocks
+from topoi.arrays import SELDOM_READ, Array, ArrayWriter, release, row_blocks
 
 _LONGEST = 255  # characters; more than two of the longest words
 
@@ -39,10 +39,11 @@ class PlaceWriter:
 
     def __init__(self, hidden_as: Places | None = None) -> None:
         """`hidden_as` has the suppressed text of all the documents, if only tokens will come."""
-        self._start, self._size = ArrayWriter(np.uint32), ArrayWriter(np.uint8)
-        self._hidden, self._known = ArrayWriter(np.uint32, (3,)), True
+        self._start = ArrayWriter(np.uint32, room=SELDOM_READ)
+        self._size = ArrayWriter(np.uint8, room=SELDOM_READ)
+        self._hidden, self._known = ArrayWriter(np.uint32, (3,), SELDOM_READ), True
         if hidden_as:
-            self._hidden.append(hidden_as.hidden)
+            self.append(replace(hidden_as.of_tokens(slice(0)), hidden=hidden_as.hidden))
 
     def append(self, places: Places | None, first_row: int = 0) -> None:
         if places is None:

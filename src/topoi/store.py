@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from topoi.archive import MALFORMED, Archive, Member, write_archive
-from topoi.arrays import Array, row_blocks
+from topoi.arrays import SELDOM_READ, Array, row_blocks
 from topoi.corpus.corpus import Corpus, Passages, Tokens
 from topoi.counts import Counts
 from topoi.errors import TopoiError
@@ -211,10 +211,11 @@ def read_corpus(archive: Archive, manifest: dict[str, Any]) -> Corpus:
 
 def _read_places(archive: Archive, tokens: int) -> Places:
     """A wrong place in a text can only spoil an excerpt, so those are left unread."""
-    start = archive.array("places/start.npy", np.uint32, tokens)
-    hidden = archive.array("places/hidden.npy", np.uint32, None, 3)
+    start = archive.array("places/start.npy", np.uint32, tokens, room=SELDOM_READ)
+    size = archive.array("places/size.npy", np.uint8, tokens, room=SELDOM_READ)
+    hidden = archive.array("places/hidden.npy", np.uint32, None, 3, room=SELDOM_READ)
     _require(_ascend(hidden[:, 0]), "places")
-    return Places(start, archive.array("places/size.npy", np.uint8, tokens), hidden)
+    return Places(start, size, hidden)
 
 
 def _are_below(numbers: Array, limit: int) -> bool:

@@ -47,9 +47,10 @@ class Texts:
         if isinstance(rows, slice) and len(starts) and 0 < stops[-1] - starts[0] < _LONGEST_CELL:
             # Cutting one cell takes a fifth of the time, and leaves other threads free to run.
             whole = pl.Series("text", [self.data[starts[0] : stops[-1]].tobytes()])
-            bounds = pl.Series(starts - starts[0]), pl.Series(stops - starts)
+            cells = pl.first().bin.slice(pl.lit(starts - starts[0]), pl.lit(stops - starts))
+            copies = whole.new_from_index(0, len(starts)).to_frame()  # which share their bytes
             with suppress(pl.exceptions.PolarsError):  # a damaged file's bytes may not be UTF-8
-                return whole.new_from_index(0, len(starts)).bin.slice(*bounds).cast(pl.String)
+                return copies.select(cells).to_series().cast(pl.String)
         return pl.Series("text", [*map(self._decode, starts.tolist(), stops.tolist())], pl.String)
 
     def blocks(self, size: int = BLOCK_BYTES) -> Iterator[tuple[slice, pl.Series]]:

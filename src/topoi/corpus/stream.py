@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from topoi.arrays import Array, ArrayWriter, offsets_of, release, spans
+from topoi.arrays import SELDOM_READ, Array, ArrayWriter, offsets_of, release, spans
 from topoi.corpus.blocks import BLOCK_TOKENS
 from topoi.corpus.corpus import Passages
 from topoi.notes import Note
@@ -93,7 +93,7 @@ class _Lexicon:
 
     def __init__(self) -> None:
         self._forms = pl.Series(dtype=pl.String)
-        self._tokens = ArrayWriter(np.int32)
+        self._tokens = ArrayWriter(np.int32, room=SELDOM_READ)
         self._waiting: list[tuple[pl.Series, Array]] = []
 
     def add(self, forms: pl.Series, tokens: Array) -> None:

@@ -47,8 +47,7 @@ def readable(size: float, rounding: Callable[[float], int] = math.ceil) -> str:
 def fit_allowance(corpus: Corpus, topics: int, limit: int) -> int:
     """What is left of `limit` for a method's own tables and state."""
     arrays = [corpus.counts.words, corpus.counts.values, corpus.texts.data]
-    if tokens := corpus.tokens:
-        arrays += [tokens.words, *(vars(tokens.places).values() if tokens.places else ())]
+    arrays += [corpus.tokens.words] if corpus.tokens else []
     sizes = [*(array.nbytes for array in arrays), len(corpus.counts) * topics * 4]
     # Larger arrays than these are in files, and only pass through memory.
     resident = sum(size for size in sizes if size <= SPILL_BYTES)
