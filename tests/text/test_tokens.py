@@ -32,6 +32,7 @@ def words(text):
         ("ภาษาไทยง่าย", "ภาษา ไทย ง่าย"),
         ("ディストリビューションの方法", "ディストリビューション 方法"),
         ("nul\0and\x01controls 🙂", "nul and controls"),
+        ("&Uuml;ber caf&#233;&nbsp;na&#xEF;ve Stra&szlig;e", "über café nbsp naïve straße"),
         ("", ""),
         (None, ""),
     ],

@@ -102,6 +102,7 @@ def find_markup(texts: pl.Series, found: Scan) -> tuple[Spans, Array]:
 
     signed = search.having("\n-- \r?\n", search.has_lines) | search.having("\n--\r?\n", is_mail)
     clauses = search.matches(patterns.DISCLAIMER, search.having(patterns.DISCLAIMING))
+    tags = search.matches(patterns.MARKUP, search.having(patterns.MARKUP))
     groups = [
         (HEADER, fields),
         (HEADER, _repeated_subjects(found, fields)),
@@ -110,7 +111,7 @@ def find_markup(texts: pl.Series, found: Scan) -> tuple[Spans, Array]:
         (SIGNATURE, search.matches(patterns.DEVICE, search.having(patterns.DEVICE))),
         (DISCLAIMER, clauses.where(_in_notices(clauses))),
         (ENCODED, search.matches(patterns.ENCODED, is_mail & _with_dense_lines(found))),
-        (MARKUP, search.matches(patterns.MARKUP, search.having(patterns.MARKUP))),
+        (MARKUP, tags.where(~_are_letters(found, tags))),
         (ADDRESS, search.matches(patterns.URL, search.having(patterns.URL))),
         (ADDRESS, search.matches(patterns.MAIL_ADDRESS, search.having("@"))),
     ]
@@ -133,6 +134,12 @@ def _leftovers(search: _Searcher, is_mail: Array, dated: Array) -> Iterator[tupl
         (MARKUP, patterns.STYLE_RULE, patterns.STYLE_LINE, search.has_lines),
     ):
         yield kind, search.matches(pattern, search.having(sign, among))
+
+
+def _are_letters(found: Scan, tags: Matches) -> Array:
+    """Whether each starts inside a token, as only the entity of a letter does."""
+    started = np.searchsorted(found.start, tags.start, "right")
+    return started > np.searchsorted(found.end, tags.start, "right")
 
 
 def _with_dense_lines(found: Scan) -> Array:

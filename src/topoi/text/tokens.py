@@ -15,6 +15,7 @@ import polars as pl
 
 from topoi.arrays import Array, offsets_of, positions_in
 from topoi.errors import import_extra
+from topoi.text.entities import PADDING, with_letters
 from topoi.text.keys import number_keys
 from topoi.text.pieces import Pieces, cut, strings_at
 
@@ -134,7 +135,7 @@ def scan(texts: pl.Series, segment: bool | None = None) -> Scan:
     """
     texts = texts.fill_null("") if texts.has_nulls() else texts
     joined = b"".join([b"\n", _joined(texts), b"\n" * 8])
-    pieces = cut(joined)
+    pieces = cut(with_letters(joined))
     odd = pieces.spellings.gather(pieces.odd)
     unspaced = np.zeros(len(pieces.spellings), np.intp)
     if segment is not False:
@@ -168,7 +169,7 @@ def match_spans(texts: pl.Series, pattern: str) -> tuple[Array, Array]:
 def normalised(words: pl.Series) -> pl.Series:
     """Words as the tokeniser spells them."""
     lower = pl.first().str.normalize("NFKC").str.to_lowercase()
-    plain = lower.str.replace_many(["’", "\xad", "i\u0307"], ["'", "", "i"])
+    plain = lower.str.replace_many(["’", "i\u0307", "\xad", *PADDING], ["'", "i", "", "", ""])
     return words.to_frame().select(plain.str.replace_all(_CLITICS, "")).to_series()
 
 

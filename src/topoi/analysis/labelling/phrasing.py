@@ -6,6 +6,7 @@ A name is short, whole and a noun phrase. The words on either side of a phrase t
 import re
 from collections import Counter
 from functools import cached_property
+from html import unescape
 
 import numpy as np
 import polars as pl
@@ -87,7 +88,9 @@ class Phrasing:
         """The usual spelling of the phrase at `places`, without a closing possessive."""
         scan, votes = self.scan, Counter[str]()
         for at in places[:MOST_SPELLINGS]:
-            spelled = " ".join(scan.verbatim(scan.start[at], scan.end[at + size - 1]).split())
+            spelled = " ".join(
+                unescape(scan.verbatim(scan.start[at], scan.end[at + size - 1])).split()
+            )
             # Headings and the starts of sentences put capitals on any word.
             inside = self.joins[at] == SPACE and scan.data[scan.start[at] - 1] != ord("\n")
             vote = 5 if spelled.islower() else 1 if spelled.isupper() else 4
