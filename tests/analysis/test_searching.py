@@ -150,6 +150,36 @@ def test_operators_mean_what_they_say(zoo, query, rows):
     assert set(topoi.select(zoo, query=query)["id"]) == expected
 
 
+SPELLINGS = [
+    "Herr Müller kauft",
+    "Herr Mu\u0308ller tanzt",
+    "&quot;Herr M&uuml;ller&quot; singt",
+    "HERR M&#220;LLER malt",
+    "Herr Muller liest",
+    "नई दिल्ली में बारिश",
+    "after 9/11 came",
+    "after 9-11 went",
+    "at 9:11 sharp",
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        *((query, [0, 1, 2, 3]) for query in ("Müller", '"herr müller"', "müll*", "Mu\u0308ll*")),
+        ('"नई दिल्ली"', [5]),
+        ("दिल्*", [5]),
+        ("9/11", [6, 7]),
+        ("9:11", [8]),
+    ],
+)
+def test_a_word_is_found_and_shown_however_its_letters_are_written(query, rows):
+    texts = [f"{'Filler words go first. ' * 30}{text}" for text in SPELLINGS]
+    corpus = topoi.prepare([*texts, *themed_texts()], keep_boilerplate=True, keep_duplicates=True)
+    found = topoi.select(topoi.fit(corpus, 2), query=query).sort("id")
+    assert found.select("id", "excerpt").rows() == [(str(row), SPELLINGS[row]) for row in rows]
+
+
 @pytest.mark.parametrize(
     ("query", "message"),
     [

@@ -45,6 +45,15 @@ def test_from_a_topic_to_a_document_and_back(visit, model, letters):
     expect(page.locator("h1 .badge")).to_have_text(str(topic))
 
 
+def test_search_finds_a_word_however_its_letters_are_written(visit, letters):
+    names = ["Müller", "Mu\u0308ller", "M&uuml;ller", "M&#220;LLER", "Muller"]
+    texts = [f"{text} Herr {name}." for text, name in zip(letters["text"], names, strict=False)]
+    page = visit(topoi.fit([*texts, *letters["text"][5:]], 3))
+    for query in ("müller", "Mu\u0308ll*", '"herr müller"'):
+        go(page, f"documents?q={query}")
+        expect(page.get_by_role("status")).to_have_text("4 documents")
+
+
 def test_search_finds_unmodelled_words_and_marks_stay_aligned(visit, model, monkeypatch):
     monkeypatch.setattr(packing, "CHUNK_BYTES", 900)
     page = visit(model)

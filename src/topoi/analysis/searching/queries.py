@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from unicodedata import normalize
 
 import numpy as np
 
@@ -115,6 +116,11 @@ def _modelled_counts(corpus: Corpus, terms: list[Term]) -> Iterator[Array]:
 def _written_counts(corpus: Corpus, term: Term) -> Array:
     texts, accepts = corpus.texts, partial(term.accepts, corpus.recipe)
     counts, rows = count_written(texts, term.parts, None if term.stem is None else accepts)
+    if term.is_strict:
+        rows = np.union1d(rows, np.flatnonzero(counts))
+    if not "".join(term.parts).isascii():  # it may be written with combining marks, or entities
+        for parts in {tuple(normalize("NFD", part) for part in term.parts), ("&",)} - {term.parts}:
+            rows = np.union1d(rows, count_written(texts, parts)[1])
     counts[rows] = 0
     for block in spans(offsets_of(texts.offsets[rows + 1] - texts.offsets[rows]), BLOCK_BYTES):
         matches = read_block(texts, rows[block]).str.extract_all(term.pattern)

@@ -22,6 +22,7 @@ _GAP, _UNSURE = 0, 255
 _FOLDED = np.full(256, _UNSURE, np.uint8)
 _FOLDED[:128] = [ord(c.lower()) if c.isalnum() else _GAP for c in map(chr, range(128))]
 _FOLDED[ord("_")] = _UNSURE  # it may part a phrase's words, but does not end a word
+_FOLDED[ord("&")] = _UNSURE  # it may open the entity of a letter
 
 Accepts = Callable[[list[str]], Array]
 

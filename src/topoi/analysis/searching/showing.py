@@ -1,10 +1,10 @@
 """The spots of a document that show why a query found it."""
 
-import re
 from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+import polars as pl
 
 from topoi.analysis.excerpts import Pages
 from topoi.analysis.repeats import Chooser
@@ -38,8 +38,8 @@ def _matches(corpus: Corpus, found: Found, pages: Pages, holds: Array) -> list[l
     any_modelled = modelled.any(axis=0)
     for number, term in enumerate(found.terms):
         unseen = np.flatnonzero(holds & ~(any_modelled if term.counted else modelled[number]))
-        written = (_written(corpus, term, pages.texts[page]) + page * PAGE for page in unseen)
-        starts[number] = np.concatenate([starts[number], *written])
+        if term.parts and len(unseen):
+            starts[number] = np.append(starts[number], _written(corpus, term, pages, unseen))
     group = np.repeat(np.arange(len(starts)), [len(each) for each in starts])
     spots = np.concatenate(starts)
     order = np.argsort(spots, kind="stable")
@@ -47,7 +47,17 @@ def _matches(corpus: Corpus, found: Found, pages: Pages, holds: Array) -> list[l
     return pages.by_page(spots, pages.merits(spots, found.weights[group], group))
 
 
-def _written(corpus: Corpus, term: Term, text: str) -> Array:
-    matches = list(re.finditer(term.pattern, text)) if term.parts else []
-    right = term.accepts(corpus.recipe, [match[0] for match in matches])
-    return np.array([match.start() for match in matches], np.int64)[right]
+def _written(corpus: Corpus, term: Term, pages: Pages, chosen: Array) -> Array:
+    """The spots of a term in the text of some pages. Polars gives no positions, only strings."""
+    found = pl.DataFrame({"text": [pages.texts[page] for page in chosen.tolist()]}).select(
+        gaps=pl.first().str.split(term.pattern, literal=False),
+        matches=pl.first().str.extract_all(term.pattern),
+    )
+    spots, spellings = [], []
+    for page, (gaps, matches) in zip(chosen, found.iter_rows(), strict=True):
+        spot = page * PAGE
+        for gap, match in zip(gaps, matches, strict=False):
+            spots.append(spot := spot + len(gap))
+            spellings.append(match)
+            spot += len(match)
+    return np.array(spots, np.int64)[term.accepts(corpus.recipe, spellings)]

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from html import unescape
+from html.entities import codepoint2name
+from itertools import pairwise, takewhile
+from unicodedata import category, normalize
 
 import numpy as np
 import polars as pl
@@ -21,9 +24,8 @@ from topoi.text.sifting import terms_of
 from topoi.text.tokens import scan
 
 MOST_TERMS = 300
-_PART = re.compile(r"[^\W_]+[+#]*")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
-_WILDCARD = re.compile(r"([^\W_]+)\*+(?!\w)")
+_ANY_GAP = r"[\W_]+"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +38,22 @@ class Term:
     stem: str | None = None  # if set, a match runs on to the end of a word with this stem, or any
     counted: bool = False  # whether `words` covers every use in the modelled text
     required: bool = False
+    gap: str = _ANY_GAP  # the pattern between two parts
     _verdicts: dict[str, bool] = field(default_factory=dict)
 
     @property
     def pattern(self) -> str:
-        """A regular expression, for Python and Polars alike."""
+        """A regular expression, in Polars' dialect."""
         ends = self.parts[0][0], self.parts[-1][-1]
-        first, last = (bool(c.isalnum() and not _UNSPACED.match(c)) for c in ends)
-        tail = r"\w*" if self.stem is not None else r"\b" * last
-        return "(?i)" + r"\b" * first + r"[\W_]+".join(map(_literal, self.parts)) + tail
+        first, last = (_is_lettered(c) and not _UNSPACED.match(c) for c in ends)
+        tail = r"(?:\w|&#?\w+;)*" if self.stem is not None else r"\b{end-half}" * last
+        parts = ("".join(map(_any_spelling, part)) for part in self.parts)
+        return "(?i)" + r"\b{start-half}" * first + self.gap.join(parts) + tail
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether some punctuation may not lie between its parts."""
+        return self.gap != _ANY_GAP
 
     def covers(self, words: Array) -> Array:
         """Whether each of some word numbers is one of the term's."""
@@ -59,24 +68,25 @@ class Term:
         if not self.stem:
             return np.ones(len(spellings), bool)
         if new := list(set(spellings).difference(self._verdicts)):
-            stems = terms_of([spelling.lower() for spelling in new], recipe)
+            stems = terms_of(list(map(_first_word, new)), recipe)
             self._verdicts.update(zip(new, (stem == self.stem for stem in stems), strict=True))
         return np.array([self._verdicts[spelling] for spelling in spellings], bool)
 
 
 def terms_in(corpus: Corpus, query: str, needed: bool) -> list[Term]:
     """The terms of one clause. If it is `needed`, so are its quoted phrases."""
-    loose = QUOTED.sub(" ", query)
+    query = normalize("NFC", query)
+    loose, wildcard = QUOTED.sub(" ", query), re.compile(rf"({_word_in(query)})\*+(?!\w)")
     if re.search(r"\*\w", loose) or any("*" in phrase for phrase in QUOTED.findall(query)):
         raise TopoiError("A * can only stand for the end of a word outside quotes, as in liby*.")
     loose, alternatives = re.subn(r"\bOR\b", " ", loose)
-    written = [Term(f"{start}*", (), (start,), "") for start in _WILDCARD.findall(loose)]
+    written = [Term(f"{start}*", (), (start,), "") for start in wildcard.findall(loose)]
     for phrase in QUOTED.findall(query):
-        if parts := tuple(_PART.findall(phrase)):
+        if parts := _parts(phrase):
             written.append(Term(" ".join(parts), (), parts, required=needed and not alternatives))
     if written and not len(corpus.texts.data):
         raise TopoiError("This model has counts but no text, so leave out the quotes and any *.")
-    loose = _WILDCARD.sub(" ", loose)
+    loose = wildcard.sub(" ", loose)
     terms = [*(_given_terms if corpus.recipe.given else _loose_terms)(corpus, loose), *written]
     if not terms:
         raise TopoiError(
@@ -95,9 +105,11 @@ def _loose_terms(corpus: Corpus, text: str) -> Iterator[Term]:
     """Words, and as wholes such things as 9/11, case numbers and mail addresses."""
     words = []
     for piece in text.split():
-        parts = _PART.findall(piece)
+        parts = _parts(piece)
         if len(parts) > 1 and piece.isascii() and re.search(r"[0-9@]", piece):
-            yield Term(piece, (), tuple(parts))
+            # 9/11 is a date however it is written, but 9:11 is a time.
+            gap = ("[:.]" if ":" in piece else r"[^\w:]+") if "".join(parts).isdigit() else _ANY_GAP
+            yield Term(piece, (), parts, gap=gap)
             words += [
                 part for part in parts if part.isalpha() and len(part) > 2 and "@" not in piece
             ]
@@ -149,5 +161,31 @@ def _given_terms(corpus: Corpus, text: str) -> Iterator[Term]:
         yield Term(word, numbers, written, counted=number >= 0)
 
 
-def _literal(word: str) -> str:
-    return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", word).replace("'", "['’]")
+def _is_lettered(character: str) -> bool:
+    return category(character)[0] in "LMN"
+
+
+def _word_in(text: str) -> str:
+    """A pattern for its words. Python's own leave out combining marks, such as Hindi's vowels."""
+    marks = "".join(sorted(mark for mark in set(text) if category(mark)[0] == "M"))
+    return rf"(?:[^\W_]|[{marks}])+" if marks else r"[^\W_]+"
+
+
+def _parts(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(f"{_word_in(text)}[+#]*", text))
+
+
+def _first_word(match: str) -> str:
+    """A match may run on through an entity that is no letter."""
+    return "".join(takewhile(lambda c: c == "_" or _is_lettered(c), folded(unescape(match))))
+
+
+def _any_spelling(character: str) -> str:
+    """A pattern for it as one character, as a letter with combining marks, or as an entity."""
+    if character.isascii():
+        return "['’]" if character == "'" else pl.escape_regex(character)
+    spellings = [character, normalize("NFD", character)]
+    for code in (ord(each) for each in (character.lower(), character.upper()) if len(each) == 1):
+        spellings += [f"&#0*{code};", f"&#x0*{code:x};"]
+        spellings += [f"&{codepoint2name[code]};"] if code in codepoint2name else []
+    return f"(?:{'|'.join(dict.fromkeys(spellings))})"

@@ -6,9 +6,36 @@ const UNSPACED =
 const LETTER = /[\p{L}\p{M}\p{N}]/u;
 const NUMBER = /^\d[.,]\d$/;
 
+// What follows the plain letter in the name of an HTML entity, as in &uuml;.
+const ACCENTS = {
+  "\u0300": "grave",
+  "\u0301": "acute",
+  "\u0302": "circ",
+  "\u0303": "tilde",
+  "\u0308": "uml",
+  "\u030a": "ring",
+  "\u030c": "caron",
+  "\u0327": "cedil",
+};
+const ENTITIES = { ß: "szlig", æ: "aelig", œ: "oelig", ø: "oslash", ð: "eth", þ: "thorn" };
+
+/** A pattern for a letter as one character, with combining marks, or as an entity. */
+function anySpelling(letter) {
+  const apart = letter.normalize("NFD");
+  const name = ACCENTS[apart[1]] ? apart[0] + ACCENTS[apart[1]] : ENTITIES[letter.toLowerCase()];
+  const codes = [letter.toLowerCase(), letter.toUpperCase()]
+    .filter((each) => [...each].length === 1)
+    .map((each) => each.codePointAt(0))
+    .flatMap((code) => [`#0{0,4}${code}`, `#x0{0,4}${code.toString(16)}`]);
+  return `(?:${letter}|${apart}|&(?:${[...codes, ...(name ? [name] : [])].join("|")});)`;
+}
+
 function patternOf(words) {
-  const escaped = words.replace(/[\\^$.+?()[\]{}|/]/g, "\\$&").replace(/['’]/g, "['’]");
-  const source = escaped
+  const source = words
+    .normalize("NFC")
+    .replace(/[\\^$.+?()[\]{}|/]/g, "\\$&")
+    .replace(/['’]/g, "['’]")
+    .replace(/(?![\0-~])\p{L}/gu, anySpelling)
     .replace(/\*+/g, "[\\p{L}\\p{M}\\p{N}]{0,40}")
     .replace(/\s+/g, "[\\s>\\-]+");
   return new RegExp(source, "giu");
