@@ -143,6 +143,26 @@ def test_choices_count_where_too_few_tick_several_for_every_pair_to_meet(prose, 
     assert corpus.lengths.tolist() == whole.lengths.tolist()
 
 
+@pytest.mark.parametrize(("ticked", "empty"), [("☑", "☐"), ("☒", "☐"), ("[x]", "[ ]")])
+def test_on_a_form_that_prints_every_box_the_ticked_ones_count(prose, ticked, empty):
+    rng = random.Random(0)
+    ticks = [{each: rng.random() < 0.4 for each in CHOICES} for _ in range(200)]
+    answers = [prose(12) for _ in ticks]
+    forms, meant = [], []
+    for own, answer in zip(ticks, answers, strict=True):
+        forms.append("\n".join([*(f"{ticked if own[c] else empty} {c}" for c in own), answer]))
+        meant.append("\n".join([*filter(own.get, own), answer]))
+    whole = prepare(meant, phrases=False, keep_boilerplate=True)
+    assert prepare(forms, phrases=False).lengths.tolist() == whole.lengths.tolist()
+
+
+def test_the_entity_of_a_letter_is_part_of_its_word_and_others_are_markup(modelled):
+    corpus = prepare(
+        ["<p>&Uuml;bel Fl&uuml;chtlinge&nbsp;caf&#233; &amp; plums</p>"], language="en"
+    )
+    assert modelled(corpus, 0) == ["übel", "flüchtlinge", "café", "plums"]
+
+
 @pytest.mark.parametrize(
     ("lines", "doubted"),
     [

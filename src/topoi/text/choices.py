@@ -16,10 +16,12 @@ from topoi.text.recurring import Hits, Lines, coverage, line_parts
 
 MOST_CHOSEN = 0.95  # what more of the texts have is part of the form
 _COMPARED = 8  # the commonest choices
-_LEAST_COMBINED = 0.8  # of the pairs that chance would combine
+_LEAST_COMBINED = 0.8  # of their pairs
+_MANY_TICKING_ONE = 0.25  # of the texts that tick any
 _LEAST_TICKING, _MOST_TICKING = 0.1, 0.5  # of the texts: for choices, and to be worth a doubt
 _LONGEST_ITEM = 20  # words
 _MOSTLY = 0.75  # of a line's words
+_OF_THE_FORM = re.compile(r"[:?]$|^(?:☐|\[ ?\])")
 _TICK = re.compile(r"[☑☒✓✔✅•▪◦]|\[[xX]\]")
 
 
@@ -28,8 +30,8 @@ def ticked(lines: list[str], line: Array, row: Array, texts: int) -> tuple[Array
 
     Their uses are `lines[line[i]]` in text `row[i]`, and the commonest lines come first.
     """
-    # Capitals mark a stamp, and a colon or a question the form's own words.
-    possible = np.array([not (text.isupper() or text.endswith((":", "?"))) for text in lines], bool)
+    # Capitals mark a stamp, and a colon, a question or an empty box the form's own words.
+    possible = np.array([not (text.isupper() or _OF_THE_FORM.search(text)) for text in lines], bool)
     line, row = line[possible[line]], row[possible[line]]
     examples = "; ".join(lines[number] for number in np.flatnonzero(possible)[:3])
     marked = np.array([bool(_TICK.match(text)) for text in lines], bool)[line]
@@ -89,9 +91,10 @@ def _kept(examples: str, count: int) -> list[Note]:
 
 
 def _are_combined(choice: Array, row: Array) -> bool:
-    """Whether the commonest are sometimes together and sometimes apart, in nearly as many of their
-    pairs as chance would make of so many meetings. Two sets of alternatives never have three that
-    all meet.
+    """Whether nearly any two of the commonest are sometimes together and sometimes apart.
+
+    Where many tick just one, only so many pairs are asked for as chance would bring together.
+    Three of them must still all meet, which two sets of alternatives never do.
     """
     choices, counts = tally(choice)
     commonest = choices[np.argsort(-counts, kind="stable")[:_COMPARED]]
@@ -101,6 +104,7 @@ def _are_combined(choice: Array, row: Array) -> bool:
     together, others = held @ held.T, ~np.eye(len(held), dtype=bool)
     sizes = together.diagonal()
     combined = (together > 0) & (together < 0.9 * np.minimum.outer(sizes, sizes))
-    odds = np.outer(sizes, sizes)[others]
-    by_chance = -np.expm1(-odds * together[others].sum() / odds.sum()).sum()
-    return (combined @ combined & combined).any() and combined.sum() >= _LEAST_COMBINED * by_chance
+    possible, odds = others.sum(), np.outer(sizes, sizes)[others]
+    if np.mean(tally(row)[1] == 1) >= _MANY_TICKING_ONE:
+        possible = -np.expm1(-odds * together[others].sum() / odds.sum()).sum()
+    return (combined @ combined & combined).any() and combined.sum() >= _LEAST_COMBINED * possible

@@ -22,6 +22,9 @@ LONGEST_LINE = 40
 NOBODY = -1
 _SHORTEST_STAMP = 3
 _COLUMN_GAP = 4  # bytes
+# Each is three bytes, of which the first is "[" or the second 0x98.
+_TICKED = [mark.encode() for mark in ("☑", "☒", "[x]", "[X]")]
+_UNTICKED = [mark.encode() for mark in ("☐", "[ ]")]
 
 Entries = tuple[tuple[str, int], ...]
 
@@ -201,7 +204,21 @@ class Boilerplate:
             groups[number] = hits.where(~stays)
         if len(self._stamps):
             groups.append(stamp_hits(lines, self._stamps))
-        return lines.tokens[coverage(lines, *groups)]
+        tokens = lines.tokens[coverage(lines, *groups)]
+        return tokens[~_after_ticks(lines.found, tokens)]
+
+
+def _after_ticks(found: Scan, tokens: Array) -> Array:
+    """Whether the last box before each token in its line is ticked. A form that prints all its
+    boxes has the same words in every copy.
+    """
+    data = found.data
+    boxes = np.append(np.flatnonzero(data == ord("[")), np.flatnonzero(data == 0x98) - 1)
+    threes = data[boxes[:, None] + np.arange(3)].view("S3").ravel()
+    if not len(ticks := boxes[np.isin(threes, _TICKED)]):
+        return np.zeros(len(tokens), bool)
+    marks = np.sort(np.concatenate([ticks, boxes[np.isin(threes, _UNTICKED)], found.line_breaks]))
+    return np.isin(marks[np.searchsorted(marks, found.start[tokens]) - 1], ticks)
 
 
 def _form_keys(forms: pl.Series) -> Array:
