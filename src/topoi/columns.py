@@ -36,8 +36,15 @@ def matching(name: str, names: list[str]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def workable(column: pl.Series) -> pl.Series:
+    """With a space after a name such as "^a$", which most of Polars' methods take for a pattern."""
+    is_pattern = column.name.startswith("^") and column.name.endswith("$")
+    return column.alias(f"{column.name} ") if is_pattern else column
+
+
 def as_strings(column: pl.Series) -> pl.Series:
     """Cells as a person would write them: 7.0 is 7, and NaN is missing."""
+    column = workable(column)
     if column.dtype == pl.String:
         return column
     if column.dtype.is_float():

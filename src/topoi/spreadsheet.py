@@ -60,7 +60,7 @@ def _flat(column: pl.Series) -> pl.Series:
         return column.cast(pl.List(pl.String)).list.join(", ")
     if dtype.is_nested():
         wrapped = column.to_frame("v").to_struct().struct.json_encode()
-        return wrapped.str.slice(len('{"v":')).str.head(-1)
+        return wrapped.str.slice(len('{"v":')).str.head(-1).set(column.is_null(), None)
     if dtype == pl.Duration:
         return column.dt.to_string("iso")
     return column.cast(pl.String) if isinstance(dtype, pl.Categorical | pl.Enum) else column

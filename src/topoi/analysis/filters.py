@@ -12,7 +12,7 @@ import polars as pl
 
 from topoi.analysis.rows import Topics, as_list, topic_numbers
 from topoi.arrays import Array, row_blocks
-from topoi.columns import as_strings, listed, matching
+from topoi.columns import as_strings, listed, matching, workable
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
@@ -175,7 +175,7 @@ def _test(table: pl.DataFrame, column: pl.Series, sign: str, value: str) -> tupl
                 f"{listed(common, 8)}. To match a part, write {column.name}~{value}."
             )
             return met, met
-    cells = _comparable(table, column)
+    cells = workable(_comparable(table, column))
     bounds = [(sign, value)]
     if sign == "=":
         low, dots, high = value.partition("..")
@@ -207,9 +207,9 @@ def _test_text(column: pl.Series, sign: str, value: str) -> Array:
 def _comparable(table: pl.DataFrame, column: pl.Series) -> pl.Series:
     """A column as numbers or Dates."""
     if column.dtype.is_numeric():
-        return column.fill_nan(None) if column.dtype.is_float() else column
+        return workable(column).fill_nan(None) if column.dtype.is_float() else column
     if isinstance(column.dtype, pl.Date | pl.Datetime):
-        return column.dt.date()
+        return workable(column).dt.date()
     numbers = as_strings(column).str.strip_chars().cast(pl.Float64, strict=False)
     cells = numbers if 2 * numbers.count() > column.count() else column_dates(table, column.name)
     if 2 * cells.count() <= column.count():

@@ -12,7 +12,7 @@ from topoi.analysis.filters import Where, column_of, rows_passing
 from topoi.analysis.rows import check_top, with_ids
 from topoi.analysis.segments import Segments, opened, segments
 from topoi.arrays import Array, offsets_of, release, spans
-from topoi.columns import unused
+from topoi.columns import unused, workable
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
@@ -67,7 +67,7 @@ def keywords(
     table = _estimate(found, members, _frequencies(found, other or against), background, top)
     if values is None:
         return table.drop("group")
-    groups = values.gather(table["group"]).alias(unused(values.name, table.columns[1:]))
+    groups = values.gather(table["group"]).alias(unused(str(by), table.columns[1:]))
     return table.drop("group").insert_column(0, groups)
 
 
@@ -141,7 +141,7 @@ def _groups(found: Segments, chosen: Array, by: str | None) -> tuple[pl.Series |
         raise TopoiError("No document meets all of the conditions. Loosen one.")
     groups = np.zeros(len(rows), np.int64)
     if by is not None:
-        column = found.table[by].gather(rows)
+        column = workable(found.table[by]).gather(rows)
         if column.dtype.is_nested():
             raise TopoiError(f"The column {by!r} holds lists or records. Group by a plain one.")
         values = column if by == "id" else column.unique().sort(nulls_last=True)

@@ -8,7 +8,7 @@ import polars as pl
 from topoi.errors import TopoiError
 from topoi.files import replacing
 from topoi.notes import log
-from topoi.spreadsheet import flattened, for_csv
+from topoi.spreadsheet import flattened, for_csv, without_bytes
 
 _MOST_SHEET_ROWS = 1_048_575
 _WIDE = {"text": 110, "excerpt": 80}
@@ -30,7 +30,7 @@ def write_sheet(table: pl.DataFrame, path: str) -> None:
             case ".csv":
                 for_csv(table).write_csv(file, include_bom=True)  # or Excel misreads accents
             case ".json":
-                file.write(table.write_json().encode())
+                file.write(without_bytes(table).write_json().encode())
             case ".txt":
                 file.writelines(f"{id}\n".encode() for id in table["id"])
             case _:

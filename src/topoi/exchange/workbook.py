@@ -18,6 +18,7 @@ import polars as pl
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from topoi.columns import workable
 from topoi.exchange.cells import BOLD, STYLES, rows_xml
 from topoi.exchange.tables import Blocks
 from topoi.notes import log
@@ -78,7 +79,7 @@ class _Book:
 
     def _write(self, sheet: _Sheet, block: pl.DataFrame, style: str = "") -> None:
         columns, overflow = block.get_columns(), []
-        for place, column in enumerate(columns):
+        for place, column in enumerate(map(workable, columns)):
             if column.dtype == pl.String:
                 long = (column.str.len_chars() > LONGEST_CELL // 2).arg_true()
                 cut = [_pieces(text) for text in column.gather(long)]

@@ -62,7 +62,7 @@ def batches_of(frames: Iterable[pl.DataFrame], job: Job, typed: bool = True) -> 
         rest = pl.DataFrame([column for column in frame if column.name not in chosen])
         for name in {"id", "text"}.intersection(rest.columns):
             rest = rest.rename({name: unused(f"original_{name}", rest.columns)})
-        yield Batch(_as_text(texts), ids, rest, typed)
+        yield Batch(_as_text(texts.alias("")), ids, rest, typed)
 
 
 def _as_text(column: pl.Series) -> pl.Series:

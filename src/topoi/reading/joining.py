@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from topoi.columns import workable
 from topoi.notes import Note
 from topoi.reading.assembling import respelled, stacked_tables, with_distinct_ids
 from topoi.reading.job import Job, Options
@@ -25,4 +26,4 @@ def joined_tables(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, l
 def _may_be_dates(column: pl.Series) -> bool:
     if column.dtype != pl.String or column.name.startswith("original_"):
         return False
-    return 2 * column.str.contains(r"^\s*\d\d?[-/.]\d\d?[-/.]\d\d").sum() > column.count()
+    return 2 * workable(column).str.contains(r"^\s*\d\d?[-/.]\d\d?[-/.]\d\d").sum() > column.count()

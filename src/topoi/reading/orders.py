@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from topoi.columns import workable
 from topoi.notes import log
 from topoi.reading.dates import (
     AmbiguousDates,
@@ -40,8 +41,8 @@ def column_dates(table: pl.DataFrame, name: str) -> pl.Series:
     """`parse_dates` for a column that was not chosen as the dates while it was read."""
     try:
         if (files := files_of(table)) is None:
-            return parse_dates(table[name])
-        dates, _, warning = dates_by_file(table[name], files, None, strict=True)
+            return parse_dates(workable(table[name]))
+        dates, _, warning = dates_by_file(workable(table[name]), files, None, strict=True)
     except AmbiguousDates as error:
         raise AmbiguousDates(f"{error} Give it to 'topoi fit', with --date {name!r}.") from error
     if warning:

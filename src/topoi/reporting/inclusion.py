@@ -9,6 +9,7 @@ import polars as pl
 from topoi.analysis.filters import own_column
 from topoi.analysis.rows import best_first
 from topoi.arrays import Array, offsets_of, row_blocks
+from topoi.columns import workable
 from topoi.corpus.blocks import evenly
 from topoi.corpus.corpus import Corpus
 from topoi.model import TopicModel
@@ -52,7 +53,7 @@ def group_columns(corpus: Corpus, columns: list[str]) -> list[str]:
     sample = corpus.table[evenly(len(corpus), 20_000)] if len(corpus) else corpus.table
     found = []
     for column in (sample[name] for name in columns if name != corpus.date_column):
-        kind, values = column.dtype, column.drop_nulls()
+        kind, values = column.dtype, workable(column).drop_nulls()
         if kind.is_nested() or kind.is_temporal() or kind in (pl.Binary, pl.Null):
             continue
         sizes = values.unique_counts().sort(descending=True)
@@ -107,7 +108,7 @@ def included_rows(
 
 
 def _packed_size(column: pl.Series) -> int:
-    return len(compressed(column.cast(pl.String).str.join("").item().encode()))
+    return len(compressed(workable(column).cast(pl.String).str.join("").item().encode()))
 
 
 def documents_part(model: TopicModel, rows: Array, columns: list[str]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from topoi.analysis.rows import best_first, require_documents
 from topoi.analysis.similarity.neighbourhoods import neighbours
 from topoi.analysis.topics import topics
 from topoi.analysis.trends.binning import binned
+from topoi.columns import workable
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.reporting import charts, inclusion, layout, rows
@@ -81,7 +82,7 @@ class Panels:
     def _period(self) -> str:
         if self.corpus.date_column is None:
             return ""
-        dates = self.corpus.table[self.corpus.date_column].drop_nulls()
+        dates = workable(self.corpus.table[self.corpus.date_column]).drop_nulls()
         if dates.is_empty():
             return ""
         bins = binned(dates.to_frame(), dates.name, np.arange(len(dates)))

@@ -12,6 +12,7 @@ from topoi.analysis.trends.binning import Bins, binned, groups
 from topoi.analysis.trends.intervals import Moments, chance_not_above, interval
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, spans
+from topoi.columns import workable
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
 from topoi.notes import log
@@ -174,7 +175,7 @@ def _sorted(
     column = own_column(corpus, date_column(corpus, "--by COLUMN") if by is None else by)
     usable = allowed & ~corpus.empty
     # A copy with a value stands in for an original without one.
-    counted = stand_ins(corpus, usable & column.is_not_null().to_numpy())
+    counted = stand_ins(corpus, usable & workable(column).is_not_null().to_numpy())
     covered = np.isin(corpus.representative, corpus.representative[counted])
     rows = np.flatnonzero(counted | stand_ins(corpus, usable & ~covered))
     if not len(rows):
@@ -200,7 +201,7 @@ def _moments(
         )
     units = np.arange(len(rows))
     if unit is not None:
-        named = groups(own_column(model.corpus, unit).gather(rows)).number
+        named = groups(workable(own_column(model.corpus, unit)).gather(rows)).number
         if blank := (named < 0).sum():
             log.warning(f"Documents with no {unit!r} count as a unit each: {blank:,}.")
         units = np.where(named < 0, len(rows) + units, named)

@@ -10,7 +10,7 @@ import polars as pl
 
 from topoi.analysis.filters import value_keys
 from topoi.arrays import Array
-from topoi.columns import as_strings
+from topoi.columns import as_strings, workable
 from topoi.errors import TopoiError
 from topoi.notes import log
 from topoi.reading.orders import column_dates
@@ -45,7 +45,7 @@ def binned(
     table: pl.DataFrame, name: str, rows: Array, period: Any = None, keep_strays: bool = False
 ) -> Bins:
     """The bins of `rows` by a column. Those that fall in none are counted in a warning."""
-    column = table[name]
+    column = workable(table[name])
     period = period.strip().lower() if isinstance(period, str) else period
     if isinstance(column.dtype, pl.Date | pl.Datetime) or (
         period and not column.dtype.is_numeric()
@@ -92,7 +92,7 @@ def groups(column: pl.Series) -> Bins:
 
 
 def _dates(table: pl.DataFrame, name: str) -> pl.Series:
-    column, dates = table[name], column_dates(table, name)
+    column, dates = workable(table[name]), column_dates(table, name)
     if column.count() and not dates.count():
         raise TopoiError(
             f"The column {column.name!r} holds no readable dates (its first value is "
