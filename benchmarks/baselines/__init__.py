@@ -10,7 +10,7 @@ import time
 
 TOPICS, SUBTOPICS, REFITS, DRAWN = 20, 5, 3, 500
 QUERY, WORD = "good year", "good"
-REPEATED_BELOW = 0.25  # seconds; a longer job gains little from a second run
+REPEATED_BELOW = 1.0  # seconds; a longer job is not swayed by one pause to collect garbage
 
 BASELINES = {}
 unrun = []  # the seconds that the sweeps left out would have taken
@@ -27,7 +27,7 @@ def baseline(name, *modules):
 
 
 def best_time(job):
-    """The least seconds of one run of a long job, or of up to ten of a short one."""
+    """The least seconds of one run of a long job, or of two to ten of a short one."""
     times = []
     while len(times) < 10 and sum(times[1:] or times) < REPEATED_BELOW:
         began = time.perf_counter()

@@ -53,14 +53,15 @@ def search(
     found = find(corpus, query, _FEW_MATCHES, allowed)
     scores, mixture = relevance(model, found)
     holds = found.scores > 0
-    listed, others = allowed & holds, allowed & ~holds & ~corpus.empty
-    matches = int(listed.sum())
-    if not keep_repeats:
-        listed, others = stand_ins(corpus, listed), stand_ins(corpus, others)
-        others &= ~np.isin(corpus.representative, corpus.representative[listed])
+    matches = int((matching := allowed & holds).sum())
+    listed = matching if keep_repeats else stand_ins(corpus, matching)
     copies = matches - int(listed.sum())
     exact = exact or not matches or found.strict
     if not exact and (top is None or 2 * top > min(_SURE_MATCHES, matches - copies)):
+        others = allowed & ~holds & ~corpus.empty
+        if not keep_repeats:
+            others = stand_ins(corpus, others)
+            others &= ~np.isin(corpus.representative, corpus.representative[listed])
         topical = _topical(model, found, mixture, np.flatnonzero(others))
         sure = np.sort(scores[listed])[-_SURE_MATCHES:][0]
         scores[others] = topical * min(1, 0.999 * sure / topical.max(initial=1e-30))
