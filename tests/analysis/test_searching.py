@@ -160,6 +160,7 @@ SPELLINGS = [
     "after 9/11 came",
     "after 9-11 went",
     "at 9:11 sharp",
+    "ब\u095cा शहर",
 ]
 
 
@@ -171,6 +172,7 @@ SPELLINGS = [
         ("दिल्*", [5]),
         ("9/11", [6, 7]),
         ("9:11", [8]),
+        ('"ब\u095cा शहर"', [9]),
     ],
 )
 def test_a_word_is_found_and_shown_however_its_letters_are_written(query, rows):
@@ -180,9 +182,16 @@ def test_a_word_is_found_and_shown_however_its_letters_are_written(query, rows):
     assert found.select("id", "excerpt").rows() == [(str(row), SPELLINGS[row]) for row in rows]
 
 
+def test_the_longest_phrase_is_found():
+    phrase = " ".join(f"слово{chr(0x430 + number % 30)}йё" for number in range(200))
+    model = topoi.fit([phrase, *themed_texts()], 2)
+    assert topoi.search(model, f'"{phrase}"')["id"].to_list() == ["0"]
+
+
 @pytest.mark.parametrize(
     ("query", "message"),
     [
+        pytest.param(f'"{"otter " * 201}"', "200 words", id="long phrase"),
         ("NOT otter", "only leaves documents out"),
         ("otter AND", "no word after"),
         ("(otter AND heron) OR walrus", "brackets"),

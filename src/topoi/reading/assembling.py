@@ -81,10 +81,12 @@ def stacked_tables(tables: list[pl.DataFrame]) -> pl.DataFrame:
         for name, dtypes in kinds.items()
         if len(dtypes) > 1 and not all(dtype.is_numeric() for dtype in dtypes)
     }
-    even = (
-        pl.DataFrame([as_strings(c) if c.name in mixed or c.dtype == pl.Object else c for c in t])
-        for t in tables
-    )
+
+    def evened(column: pl.Series) -> pl.Series:
+        differs = column.name in mixed or column.dtype == pl.Object
+        return as_strings(column).alias(column.name) if differs else column
+
+    even = (pl.DataFrame(list(map(evened, table))) for table in tables)
     same = all(schema == schemas[0] for schema in schemas)
     stacked = pl.concat(even, how="vertical" if same else "diagonal_relaxed", rechunk=True)
     return pl.DataFrame([c.cast(pl.String) if c.dtype == pl.Null else c for c in stacked])

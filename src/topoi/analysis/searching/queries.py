@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 from unicodedata import normalize
 
 import numpy as np
@@ -20,6 +21,7 @@ from topoi.threads import on_threads
 SATURATION = 1.2  # BM25's k1
 LENGTH_WEIGHT = 0.75  # and its b
 _SUPPRESSED_COUNT = 0.25  # what a mention in a header, a stamp or a quotation is worth
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = "NFC", "NFD"
 _CACHED_PAIRS = 1 << 16
 _TASK_PAIRS = 1 << 21
 
@@ -119,7 +121,8 @@ def _written_counts(corpus: Corpus, term: Term) -> Array:
     if term.is_strict:
         rows = np.union1d(rows, np.flatnonzero(counts))
     if not "".join(term.parts).isascii():  # it may be written with combining marks, or entities
-        for parts in {tuple(normalize("NFD", part) for part in term.parts), ("&",)} - {term.parts}:
+        others = {tuple(normalize(form, part) for part in term.parts) for form in _FORMS}
+        for parts in (others | {("&",)}) - {term.parts}:
             rows = np.union1d(rows, count_written(texts, parts)[1])
     counts[rows] = 0
     for block in spans(offsets_of(texts.offsets[rows + 1] - texts.offsets[rows]), BLOCK_BYTES):

@@ -24,6 +24,8 @@ from topoi.text.sifting import terms_of
 from topoi.text.tokens import scan
 
 MOST_TERMS = 300
+# Polars limits the size of a pattern, so a longer phrase is refused, or sought only as typed.
+MOST_PARTS, _MOST_RESPELLED = 200, 500  # words, and letters
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _ANY_GAP = r"[\W_]+"
 
@@ -47,8 +49,9 @@ class Term:
         ends = self.parts[0][0], self.parts[-1][-1]
         first, last = (_is_lettered(c) and not _UNSPACED.match(c) for c in ends)
         tail = r"(?:\w|&#?\w+;)*" if self.stem is not None else r"\b{end-half}" * last
-        parts = ("".join(map(_any_spelling, part)) for part in self.parts)
-        return "(?i)" + r"\b{start-half}" * first + self.gap.join(parts) + tail
+        is_short = sum(map(len, self.parts)) <= _MOST_RESPELLED
+        body = self.gap.join(map(_word_pattern if is_short else pl.escape_regex, self.parts))
+        return "(?i)" + r"\b{start-half}" * first + body + tail
 
     @property
     def is_strict(self) -> bool:
@@ -75,7 +78,6 @@ class Term:
 
 def terms_in(corpus: Corpus, query: str, needed: bool) -> list[Term]:
     """The terms of one clause. If it is `needed`, so are its quoted phrases."""
-    query = normalize("NFC", query)
     loose, wildcard = QUOTED.sub(" ", query), re.compile(rf"({_word_in(query)})\*+(?!\w)")
     if re.search(r"\*\w", loose) or any("*" in phrase for phrase in QUOTED.findall(query)):
         raise TopoiError("A * can only stand for the end of a word outside quotes, as in liby*.")
@@ -98,6 +100,8 @@ def terms_in(corpus: Corpus, query: str, needed: bool) -> list[Term]:
             f"A query may have {MOST_TERMS} different words, not {len(terms):,}. "
             "For a whole text, use: topoi similar MODEL --text TEXT"
         )
+    if (longest := max(len(term.parts) for term in terms)) > MOST_PARTS:
+        raise TopoiError(f"A phrase may have {MOST_PARTS} words, not {longest:,}. Quote a part.")
     return terms
 
 
@@ -178,6 +182,12 @@ def _parts(text: str) -> tuple[str, ...]:
 def _first_word(match: str) -> str:
     """A match may run on through an entity that is no letter."""
     return "".join(takewhile(lambda c: c == "_" or _is_lettered(c), folded(unescape(match))))
+
+
+def _word_pattern(word: str) -> str:
+    """As typed too, since composing takes some letters of India's scripts apart."""
+    pattern = "".join(map(_any_spelling, composed := normalize("NFC", word)))
+    return pattern if composed == word else f"(?:{pattern}|{pl.escape_regex(word)})"
 
 
 def _any_spelling(character: str) -> str:

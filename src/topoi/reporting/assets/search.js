@@ -31,14 +31,16 @@ function anySpelling(letter) {
 }
 
 function patternOf(words) {
-  const source = words
-    .normalize("NFC")
-    .replace(/[\\^$.+?()[\]{}|/]/g, "\\$&")
-    .replace(/['’]/g, "['’]")
-    .replace(/(?![\0-~])\p{L}/gu, anySpelling)
-    .replace(/\*+/g, "[\\p{L}\\p{M}\\p{N}]{0,40}")
-    .replace(/\s+/g, "[\\s>\\-]+");
-  return new RegExp(source, "giu");
+  // As typed too, since composing takes some letters of India's scripts apart.
+  const sources = [...new Set([words.normalize("NFC"), words])].map((spelling) =>
+    spelling
+      .replace(/[\\^$.+?()[\]{}|/]/g, "\\$&")
+      .replace(/['’]/g, "['’]")
+      .replace(/(?![\0-~])\p{L}/gu, anySpelling)
+      .replace(/\*+/g, "[\\p{L}\\p{M}\\p{N}]{0,40}")
+      .replace(/\s+/g, "[\\s>\\-]+"),
+  );
+  return new RegExp(sources.join("|"), "giu");
 }
 
 /** Clauses that must all hold. Each has patterns, of which one must match, or none if `without`. */
