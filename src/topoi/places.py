@@ -1,6 +1,6 @@
 """Where the tokens and the suppressed text lie in the verbatim documents."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class PlaceWriter:
         self._size = ArrayWriter(np.uint8, room=SELDOM_READ)
         self._hidden, self._known = ArrayWriter(np.uint32, (3,), SELDOM_READ), True
         if hidden_as:
-            self.append(replace(hidden_as.of_tokens(slice(0)), hidden=hidden_as.hidden))
+            self._hide(hidden_as.hidden, 0)
 
     def append(self, places: Places | None, first_row: int = 0) -> None:
         if places is None:
@@ -52,9 +52,12 @@ class PlaceWriter:
         for writer, array in ((self._start, places.start), (self._size, places.size)):
             for tokens in row_blocks(array):
                 writer.append(array[tokens])
-        for rows in row_blocks(places.hidden):
-            self._hidden.append(places.hidden[rows] + np.array([first_row, 0, 0], np.uint32))
+        self._hide(places.hidden, first_row)
 
     def finish(self) -> Places | None:
         places = Places(self._start.finish(), self._size.finish(), self._hidden.finish())
         return places if self._known else None
+
+    def _hide(self, hidden: Array, first_row: int) -> None:
+        for rows in row_blocks(hidden):
+            self._hidden.append(hidden[rows] + np.array([first_row, 0, 0], np.uint32))

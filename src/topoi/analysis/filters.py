@@ -175,7 +175,7 @@ def _test(table: pl.DataFrame, column: pl.Series, sign: str, value: str) -> tupl
                 f"{listed(common, 8)}. To match a part, write {column.name}~{value}."
             )
             return met, met
-    cells = workable(_comparable(table, column))
+    cells = _comparable(table, column.name)
     bounds = [(sign, value)]
     if sign == "=":
         low, dots, high = value.partition("..")
@@ -204,18 +204,19 @@ def _test_text(column: pl.Series, sign: str, value: str) -> Array:
     return met
 
 
-def _comparable(table: pl.DataFrame, column: pl.Series) -> pl.Series:
+def _comparable(table: pl.DataFrame, name: str) -> pl.Series:
     """A column as numbers or Dates."""
+    column = workable(table[name])
     if column.dtype.is_numeric():
-        return workable(column).fill_nan(None) if column.dtype.is_float() else column
+        return column.fill_nan(None) if column.dtype.is_float() else column
     if isinstance(column.dtype, pl.Date | pl.Datetime):
-        return workable(column).dt.date()
+        return column.dt.date()
     numbers = as_strings(column).str.strip_chars().cast(pl.Float64, strict=False)
-    cells = numbers if 2 * numbers.count() > column.count() else column_dates(table, column.name)
+    cells = numbers if 2 * numbers.count() > column.count() else column_dates(table, name)
     if 2 * cells.count() <= column.count():
         raise TopoiError(
-            f"The column {column.name!r} holds neither numbers nor dates, so it has no ranges. "
-            f"Write {column.name}=VALUE or {column.name}~PART."
+            f"The column {name!r} holds neither numbers nor dates, so it has no ranges. "
+            f"Write {name}=VALUE or {name}~PART."
         )
     return cells
 

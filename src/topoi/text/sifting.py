@@ -79,9 +79,11 @@ def sift(rules: Rules, block: pl.Series | Marked) -> Sifted:
     """The content words of a block of texts, by passage, with their places."""
     with _in_turn(block):
         sifted, found, kept, spans = sift_in_place(rules, block)
-        _, start, end = found.located(found.start.take(kept), found.end.take(kept))
-        hidden = np.column_stack(found.located(*_united(spans))).astype(np.uint32)
-        return replace(sifted, places=replace(Places.between(start, end), hidden=hidden))
+        places = Places.between(*found.located(found.start.take(kept), found.end.take(kept)))
+        start, end = _united(spans)
+        rows = np.searchsorted(found.text_starts, start, "right") - 1
+        hidden = np.column_stack([rows, *found.located(start, end)]).astype(np.uint32)
+        return replace(sifted, places=replace(places, hidden=hidden))
 
 
 def sift_in_place(rules: Rules, block: pl.Series | Marked) -> tuple[Sifted, Scan, Array, Spans]:
@@ -121,7 +123,7 @@ def _sifted(rules: Rules, block: Marked) -> tuple[Sifted, Scan, Array, Spans]:
         joins,
         offsets,
         rows,
-        *found.located(start, end)[1:],
+        *found.located(start, end),
         _suppressions(found, spans),
     )
     return sifted, found, kept, spans

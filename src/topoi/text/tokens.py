@@ -80,12 +80,11 @@ class Scan:
         """Whether each text has any of some ascending positions in `data`."""
         return np.diff(np.searchsorted(positions, self.text_starts)) > 0
 
-    def located(self, start: Array, end: Array) -> tuple[Array, Array, Array]:
-        """Ascending stretches of `data`: each one's text, and its start and end in characters."""
+    def located(self, start: Array, end: Array) -> tuple[Array, Array]:
+        """Ascending stretches of `data`, as offsets in characters into their own texts."""
         sizes = np.diff(np.searchsorted(start, self.text_starts))
         origins = self._in_characters(self.text_starts)[:-1].repeat(sizes)
-        rows = np.arange(len(sizes)).repeat(sizes)
-        return rows, self._in_characters(start) - origins, self._in_characters(end) - origins
+        return self._in_characters(start) - origins, self._in_characters(end) - origins
 
     def verbatim(self, start: int, end: int) -> str:
         """The text between two positions in `data`."""
@@ -123,7 +122,7 @@ def tokenise(texts: pl.Series, segment: bool | None = None) -> Words:
         found.forms.filter(found.is_word),
         numbers[found.form[kept]],
         np.searchsorted(kept, found.offsets),
-        *found.located(found.start[kept], found.end[kept])[1:],
+        *found.located(found.start[kept], found.end[kept]),
     )
 
 

@@ -27,7 +27,6 @@ from topoi.analysis.vectors import (
 )
 from topoi.analysis.verbs import needs_model
 from topoi.arrays import Array, release, row_blocks, spans
-from topoi.corpus.applying import prepare_like
 from topoi.corpus.corpus import Corpus
 from topoi.errors import TopoiError
 from topoi.model import TopicModel
@@ -78,6 +77,8 @@ def similar(
             log.info(f"Left out the document's own duplicates: {copies:,}.")
         allowed &= ~family
     else:
+        from topoi.corpus.applying import prepare_like  # all of preparing, which an id does without
+
         counts = document_counts(prepare_like(corpus, [text])[0], np.array([0]))
         if not len(counts.words):
             raise TopoiError(
